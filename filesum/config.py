@@ -1,0 +1,17 @@
+SKIP_FOLDERS = (
+    "site-packages",
+    "node_modules",
+    "build",
+    "dist",
+    "vendor",
+    "_vendor",
+    "vendored",
+    "_vendored",
+    "third_party",
+    "thirdparty",
+    "3rdparty",
+    "migrations",
+    "__pycache__",
+    "externals",
+    "extern",
+)

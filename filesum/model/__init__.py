@@ -1,0 +1,1 @@
+"""The SparseCoder model: its inputs, attention, weights and decoding."""

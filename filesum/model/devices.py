@@ -1,0 +1,39 @@
+"""Choose where the model runs, and in what precision."""
+
+import os
+
+import torch
+
+from filesum.errors import FilesumError
+
+
+def choose_device(name: str) -> torch.device:
+    """Resolve ``--device``. MPS is used only when it is asked for."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    available = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+    }
+    if name in available and not available[name]():
+        raise FilesumError(
+            f"--device {name}: this torch finds no such device. Use --device cpu."
+        )
+    if name == "cuda":
+        return torch.device(name, int(os.environ.get("LOCAL_RANK", 0)))
+    return torch.device(name)
+
+
+def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
+    """Return bf16 where the hardware has it. Emulated, it is slower than fp32."""
+    if precision != "auto":
+        return {"bf16": torch.bfloat16, "fp32": torch.float32}[precision]
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = (
+            device.type == "cpu"
+            and torch.cpu._is_avx512_bf16_supported()
+            and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # Heeds ONEDNN_MAX_CPU_ISA.
+        )
+    return torch.bfloat16 if native else torch.float32

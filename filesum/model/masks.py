@@ -1,0 +1,130 @@
+"""Who attends to whom: equations 3 to 6, laid out once for all layers.
+
+Shapes: b inputs, n source tokens, g global slots, m identifier slots, and c
+blocks of ``size`` rows. A bias is 0 for an allowed pair and very negative for
+any other.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from filesum.model.inputs import Encoded
+from filesum.model.settings import ModelSettings
+
+# Up to this length one masked product is quicker than gathering blocks.
+SHORT = 384
+_BLOCK = 32
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Padded source tokens, with flags of shape [b, n]."""
+
+    tokens: Tensor
+    real: Tensor
+    is_global: Tensor
+    is_identifier: Tensor  # I - G
+
+
+@dataclass(frozen=True)
+class Slots:
+    """Chosen rows. Unused slots point at other rows, each at a different one."""
+
+    index: Tensor  # [b, slots]
+    used: Tensor  # [b, slots]
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """The biases of the sparse form."""
+
+    size: int
+    reach: int
+    bias: Tensor  # [b, c, size, size + 2 reach + g]
+    identifiers: Slots
+    identifier_bias: Tensor  # [b, m, m]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A batch's mask, in the form that is quickest for its length.
+
+    With neither ``bias`` nor ``blocks``, attention is dense.
+    """
+
+    padding: Tensor  # [b, 1, n], a bias
+    globals: Slots | None = None
+    bias: Tensor | None = None  # [b, n, n], for short inputs only
+    blocks: Blocks | None = None
+
+
+def padded_length(length: int) -> int:
+    """Round up to one of a few sizes, so that compiled kernels are reused."""
+    step = max(_BLOCK, 1 << max(length.bit_length() - 4, 0))
+    return -(-length // step) * step
+
+
+def collate(inputs: Sequence[Encoded], device: torch.device) -> Batch:
+    """Pad inputs to one length."""
+    shape = len(inputs), padded_length(max(len(each.tokens) for each in inputs))
+    tokens = torch.zeros(shape, dtype=torch.long)
+    real, is_global, is_identifier = torch.zeros(3, *shape, dtype=torch.bool)
+    for row, each in enumerate(inputs):
+        tokens[row, : len(each.tokens)] = torch.tensor(each.tokens)
+        real[row, : len(each.tokens)] = True
+        is_global[row, each.global_tokens] = True
+        is_identifier[row, each.identifier_tokens] = True
+    return Batch(*(t.to(device) for t in (tokens, real, is_global, is_identifier)))
+
+
+def to_bias(allowed: Tensor, dtype: torch.dtype) -> Tensor:
+    """Turn flags into a bias. It is finite, so a row of padding gives no NaN."""
+    bias = torch.zeros_like(allowed, dtype=dtype)
+    return bias.masked_fill_(~allowed, torch.finfo(dtype).min / 4)
+
+
+def lay_out(
+    batch: Batch, settings: ModelSettings, dtype: torch.dtype, short: int = SHORT
+) -> Layout:
+    """Build the mask of equation 6."""
+    padding = to_bias(batch.real[:, None], dtype)
+    if settings.attention == "dense":
+        return Layout(padding)
+    n = batch.tokens.shape[1]
+    reach = min(settings.window // 2, n)
+    globals_ = _slots(batch.is_global)
+    if n > short:
+        return Layout(padding, globals_, blocks=_blocks(batch, reach, globals_, dtype))
+    at = torch.arange(n, device=padding.device)
+    allowed = (
+        ((at[:, None] - at).abs() <= reach)  # eq. 3
+        | batch.is_global[:, None]  # eq. 4, j in G; the rows of G are computed apart
+        | (batch.is_identifier[:, :, None] & batch.is_identifier[:, None])  # eq. 5
+    )
+    return Layout(padding, globals_, to_bias(allowed & batch.real[:, None], dtype))
+
+
+def _blocks(batch: Batch, reach: int, globals_: Slots, dtype: torch.dtype) -> Blocks:
+    """Split the mask into three parts that share no pair."""
+    size, span = _BLOCK, _BLOCK + 2 * reach
+    columns = torch.arange(span, device=batch.real.device)
+    in_window = (columns - reach - columns[:size, None]).abs() <= reach  # eq. 3
+    ordinary = functional.pad(batch.real & ~batch.is_global, (reach, reach))
+    local = ordinary.unfold(1, span, size)[:, :, None] & in_window  # [b, c, size, span]
+    to_global = globals_.used[:, None, None].expand(*local.shape[:3], -1)  # eq. 4
+
+    names = _slots(batch.is_identifier)
+    apart = (names.index[:, :, None] - names.index[:, None]).abs() > reach
+    between = names.used[:, :, None] & names.used[:, None] & apart  # eq. 5
+    bias = to_bias(torch.cat([local, to_global], -1), dtype)
+    return Blocks(size, reach, bias, names, to_bias(between, dtype))
+
+
+def _slots(chosen: Tensor) -> Slots:
+    count = -(-max(int(chosen.sum(1).max()), 1) // _BLOCK) * _BLOCK
+    index = (~chosen).to(torch.uint8).argsort(dim=1, stable=True)[:, :count]
+    return Slots(index.contiguous(), chosen.gather(1, index))

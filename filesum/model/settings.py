@@ -1,0 +1,107 @@
+"""What a checkpoint says about its model. Reading it needs no torch."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filesum.errors import FilesumError
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "weights"
+SETTINGS_FILE = "settings.json"
+WEIGHTS_FILE = "weights.safetensors"
+MAX_BUDGET = 16384
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """The model's shape, and how its inputs are built and its outputs decoded."""
+
+    architecture: str = field(
+        default="prefix-lm", metadata={"choices": ("prefix-lm", "encoder-decoder")}
+    )
+    backbone: str = "HuggingFaceTB/SmolLM2-135M"
+    revision: str = "main"
+    attention: str = field(default="sparse", metadata={"choices": ("sparse", "dense")})
+    window: int = 128
+    global_tokens: int = field(default=64, metadata={"least": 0})
+    identifier_tokens: int = field(default=768, metadata={"least": 0})
+    random_tokens: bool = False
+    global_projections: str = field(
+        default="low-rank", metadata={"choices": ("low-rank", "full", "none")}
+    )
+    global_rank: int = 8
+    lora_rank: int = 16
+    decoder_layers: int = 6
+    budget: int = field(default=256, metadata={"least": 32, "most": MAX_BUDGET})
+    summary_tokens: int = 32
+    context: bool = True  # Whether the path and the neighbours are part of the input.
+    beam: int = 4
+    # Confidence is sigmoid(slope * mean log-probability of a token + offset).
+    confidence_slope: float = 1.0
+    confidence_offset: float = field(default=0.0, metadata={"least": -1e9})
+    min_confidence: float = field(default=0.0, metadata={"most": 1})
+
+
+def from_table(kind: type[T], table: Mapping[str, Any], where: str) -> T:
+    """Build a settings dataclass, refusing unknown keys and wrong values."""
+    known = {each.name: each for each in fields(kind)}  # type: ignore[arg-type]
+    for key, value in table.items():
+        if key not in known:
+            raise FilesumError(
+                f"{where}: unknown setting {key!r}. Known: {', '.join(known)}."
+            )
+        expected, rules = type(known[key].default), known[key].metadata
+        allowed = {float: (int, float), tuple: (list, tuple)}.get(expected, (expected,))
+        if type(value) not in allowed:
+            name = "list" if expected is tuple else expected.__name__
+            raise FilesumError(f"{where}: {key} must be of type {name}.")
+        if value not in rules.get("choices", [value]):
+            choices = ", ".join(rules["choices"])
+            raise FilesumError(f"{where}: {key} must be one of {choices}.")
+        if expected in (int, float):
+            least = rules.get("least", 1 if expected is int else 0)
+            most = rules.get("most", float("inf"))
+            if not least <= value <= most:
+                raise FilesumError(f"{where}: {key} must be from {least} to {most}.")
+    return kind(**{k: tuple(v) if type(v) is list else v for k, v in table.items()})
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """A checkpoint's ``settings.json``."""
+
+    model: ModelSettings
+    weights_sha256: str
+    trained_on: list[dict[str, Any]]  # One entry for each run that led to the weights.
+
+    def to_json(self) -> str:
+        """Return the text of the file."""
+        return json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Read and check the settings of the checkpoint in ``folder``."""
+    path = folder / SETTINGS_FILE
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] != FORMAT:
+            raise FilesumError(
+                f"{path} has format {stored['format']!r}, and this filesum reads "
+                f"format {FORMAT}. Upgrade filesum."
+            )
+        model = from_table(ModelSettings, stored["model"], str(path))
+        return Manifest(model, stored["weights_sha256"], list(stored["trained_on"]))
+    except OSError as error:
+        raise FilesumError(
+            f"{folder} is not a checkpoint: cannot read {SETTINGS_FILE} "
+            f"({error.strerror}). Give a folder that `filesum train` wrote."
+        ) from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise FilesumError(
+            f"{path} is damaged ({error!r}). Restore it, or train again."
+        ) from error

@@ -1,0 +1,85 @@
+"""What makes a line fit to be a docstring: its form, and that it invents nothing."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from filesum.sentences import FILLER, stem, words
+
+# A phrase that ends in one of these was cut short.
+_UNFINISHED = frozenset(
+    """a an the and or of for to with by from as at into via is are its that which
+    using such their e.g i.e between within than""".split()  # noqa: SIM905
+)
+_NAME = re.compile(r"[^\W\d][\w]*(?:\.[^\W\d]\w+)*|\d[\w.]*\w|\d")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The text that a summary may take names from: file, path and neighbours."""
+
+    text: str  # Lower case.
+    stems: frozenset[str]
+
+    @classmethod
+    def of(cls, *texts: str) -> "Evidence":
+        """Index the given texts."""
+        text = "\n".join(texts)
+        return cls(text.lower(), frozenset(map(stem, set(words(text)))))
+
+    def has(self, name: str) -> bool:
+        """Say whether the name, or its singular, occurs in the evidence."""
+        if name.istitle() and name.isalpha() and stem(name.lower()) in self.stems:
+            return True
+        parts = name.lower().removesuffix("s").split(".")
+        return all(
+            part in self.text
+            if len(part) > 4
+            else set(map(stem, words(part))) <= self.stems
+            for part in parts
+        )
+
+
+def invented(text: str, evidence: Evidence) -> list[str]:
+    """Return the identifiers, products and expansions that the evidence lacks."""
+    missing = []
+    for match in _NAME.finditer(text):
+        name = match[0]
+        is_prose = name.isalpha() and (name[1:].islower() or len(name) == 1)
+        is_prose &= name.islower() or match.start() == 0
+        if not is_prose and not evidence.has(name):
+            missing.append(name)
+    for match in re.finditer(r"\(([A-Z]{2,})s?\)", text):
+        expansion = words(text[: match.start()])[-len(match[1]) :]
+        missing += [word for word in expansion if stem(word) not in evidence.stems]
+    return missing
+
+
+def repeats(text: str) -> bool:
+    """Say whether the text stutters: a word twice running, or a pair said again."""
+    said = re.findall(r"[\w.]*\w", text.lower())
+    pairs = [pair for pair in pairwise(said) if not FILLER.issuperset(pair)]
+    content = [word for word in said if word not in FILLER]
+    return (
+        any(first == second for first, second in pairwise(said))
+        or any(first == second for first, second in pairwise(content))
+        or len(set(pairs)) < len(pairs)
+        or any(content.count(word) > 2 for word in content)
+    )
+
+
+def is_whole(text: str) -> bool:
+    """Say whether the text is one finished phrase that ends in a full stop."""
+    said = text.removesuffix(".").split()
+    return (
+        len(said) >= 2
+        and re.search(r"[\w)\]'`+*]\.$", text) is not None
+        and said[-1] not in _UNFINISHED
+        and said[0].lower() != "this"
+        and text[0].isalnum()
+        and not re.search(r"\. [A-Z]", text)
+        and all(
+            text.count(left) == text.count(right) for left, right in ("()", "[]", "{}")
+        )
+        and text.count("`") % 2 == 0
+    )

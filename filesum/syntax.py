@@ -1,0 +1,137 @@
+"""Read source with tree-sitter: its definitions, identifiers and globals.
+
+Tree-sitter reads Python 2 and broken code too, which training data needs. It is
+never the judge of what is safe to edit. Every walk here is a loop, so depth is
+no danger.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
+
+_PYTHON = Language(tree_sitter_python.language())
+_IDENTIFIERS = Query(
+    _PYTHON,
+    """
+    (identifier) @any
+    (function_definition name: (identifier) @bound)
+    (class_definition name: (identifier) @bound)
+    (assignment left: (identifier) @bound)
+    (parameters (identifier) @bound)
+    (typed_parameter . (identifier) @bound)
+    (default_parameter name: (identifier) @bound)
+    (typed_default_parameter name: (identifier) @bound)
+    (attribute attribute: (identifier) @member)
+    (keyword_argument name: (identifier) @member)
+    """,
+)
+_BODIES = Query(
+    _PYTHON, "[(function_definition body: (_) @it) (class_definition body: (_) @it)]"
+)
+DEFINITIONS = ("function_definition", "class_definition")
+IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
+_SAME_SCOPE = ("if_statement", "try_statement", "with_statement", "block")
+
+
+@dataclass(frozen=True, slots=True)
+class Identifier:
+    """One occurrence of a name."""
+
+    offset: int
+    is_global: bool
+    is_definition: bool
+
+
+def parse(source: bytes) -> Node:
+    """Return the root of the tree for UTF-8 source."""
+    return Parser(_PYTHON).parse(source).root_node
+
+
+def statements(scope: Node) -> Iterator[Node]:
+    """Yield a scope's statements in order, those under ``if`` and ``try`` too."""
+    stack = scope.named_children[::-1]
+    while stack:
+        node = stack.pop()
+        if node.type == "decorated_definition":
+            node = node.child_by_field_name("definition") or node
+        yield node
+        if node.type in _SAME_SCOPE or node.type.endswith("_clause"):
+            stack.extend(node.named_children[::-1])
+
+
+def docstring(body: Node | None) -> Node | None:
+    """Return the statement that is the docstring of a module or a body."""
+    children = body.named_children if body else []
+    first = next((child for child in children if child.type != "comment"), None)
+    if first and first.type == "expression_statement" and first.child_count == 1:
+        is_text = first.children[0].type in ("string", "concatenated_string")
+        return first if is_text else None
+    return None
+
+
+def assigned(statement: Node) -> list[Node]:
+    """Return the plain names that a statement assigns to."""
+    names = []
+    node = statement.child(0) if statement.type == "expression_statement" else None
+    while node and node.type == "assignment":
+        if left := node.child_by_field_name("left"):
+            unpacked = left.type in ("pattern_list", "tuple_pattern")
+            names += left.named_children if unpacked else [left]
+        node = node.child_by_field_name("right")
+    return [name for name in names if name.type == "identifier"]
+
+
+def identifiers(root: Node) -> list[Identifier]:
+    """Return every identifier in order, with its byte offset."""
+    declared = {name.start_byte: name.text for name in _global_definitions(root)}
+    global_names = set(declared.values())
+    captures = QueryCursor(_IDENTIFIERS).captures(root)
+    bound = {node.start_byte for node in captures.get("bound", [])}
+    local = bound | {node.start_byte for node in captures.get("member", [])}
+    found = []
+    for node in captures.get("any", []):
+        at = node.start_byte
+        is_global = at in declared or (at not in local and node.text in global_names)
+        found.append(Identifier(at, is_global, at in declared or at in bound))
+    return sorted(found, key=lambda identifier: identifier.offset)
+
+
+def split_docstring(code: str) -> tuple[str, str]:
+    """Return the module docstring's literal, and the code without it."""
+    source = code.encode(errors="replace")
+    node = docstring(parse(source))
+    if node is None:
+        return "", code
+    rest = source[: node.start_byte] + source[node.end_byte :].lstrip(b"\r\n")
+    return source[node.start_byte : node.end_byte].decode(), rest.decode()
+
+
+def without_inner_docstrings(code: str) -> str:
+    """Remove the docstring of every class and function."""
+    source = code.encode(errors="replace")
+    bodies = QueryCursor(_BODIES).captures(parse(source)).get("it", [])
+    kept, position = [], 0
+    for body in sorted(bodies, key=lambda node: node.start_byte):
+        if node := docstring(body):
+            before = source[position : node.start_byte]
+            alone = body.named_child_count == 1
+            kept.append(before + b"pass" if alone else before.rstrip())
+            position = node.end_byte
+    return b"".join([*kept, source[position:]]).decode()
+
+
+def _global_definitions(root: Node) -> Iterator[Node]:
+    for node in statements(root):
+        if node.type in DEFINITIONS:
+            yield from node.children_by_field_name("name")
+        elif node.type in IMPORTS:
+            stack = [*node.named_children]
+            while stack:
+                child = stack.pop()
+                stack += child.named_children
+                if child.type == "identifier":
+                    yield child
+        else:
+            yield from assigned(node)

@@ -1,0 +1,119 @@
+"""Make each step's examples, as a pure function of the seed and the step."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from filesum import syntax
+from filesum.model.checkpoint import Model
+from filesum.model.inputs import Encoded, Source, encode
+from filesum.model.masks import collate, padded_length
+from filesum.phrasing import Evidence, invented
+from filesum.training.pairs import Pair
+from filesum.training.recipe import TrainingSettings
+from filesum.training.targets import reshape
+
+_BATCHES_SORTED_TOGETHER = 20
+_NO_LABEL = -100
+
+
+@dataclass(frozen=True)
+class Example:
+    """An encoded source, and the tokens to predict, the end token included."""
+
+    source: Encoded
+    target: list[int]
+
+
+def usable(pairs: Sequence[Pair], settings: TrainingSettings) -> list[Pair]:
+    """Reshape the summaries, and drop those that would teach bad habits."""
+    if not settings.reshape:
+        return list(pairs)
+    kept = []
+    for pair in pairs:
+        line = reshape(pair.summary)
+        nearby = tuple(each for each in pair.neighbours if each[1] != pair.summary)
+        texts = pair.code, pair.path, *(text for _, text in nearby)
+        if line and not invented(line, Evidence.of(*texts)):
+            kept.append(replace(pair, summary=line, neighbours=nearby))
+    return kept
+
+
+def steps_per_epoch(pairs: Sequence[Pair], settings: TrainingSettings) -> int:
+    """Return how many batches cover the pairs."""
+    return -(-len(pairs) // settings.batch_size)
+
+
+def epoch_batches(
+    pairs: Sequence[Pair], settings: TrainingSettings, epoch: int
+) -> list[list[Pair]]:
+    """Shuffle into full batches of like length. The last wraps around."""
+    chance, size = random.Random(f"{settings.seed}/{epoch}"), settings.batch_size
+    order = chance.sample(pairs, len(pairs))
+    order = [
+        order[i % len(order)] for i in range(steps_per_epoch(pairs, settings) * size)
+    ]
+    batches = []
+    for start in range(0, len(order), size * _BATCHES_SORTED_TOGETHER):
+        pool = order[start : start + size * _BATCHES_SORTED_TOGETHER]
+        pool.sort(key=lambda pair: len(pair.code))
+        batches += [pool[at : at + size] for at in range(0, len(pool), size)]
+    chance.shuffle(batches)
+    return batches
+
+
+def draw_budget(model: Model, settings: TrainingSettings, step: int) -> int:
+    """Return the step's budget. One for the whole step keeps all processes busy."""
+    if not settings.budgets:
+        return model.settings.budget
+    budgets, shares = zip(*settings.budgets, strict=True)
+    return int(random.Random(f"{settings.seed}/{step}").choices(budgets, shares)[0])
+
+
+def target(pair: Pair, model: Model) -> list[int]:
+    """Return the summary's tokens."""
+    summary = model.vocabulary.encode(pair.summary)
+    return [*summary[: model.settings.summary_tokens - 1], model.vocabulary.end]
+
+
+def example(
+    pair: Pair, model: Model, settings: TrainingSettings, budget: int, step: int
+) -> Example:
+    """Encode a pair, at random without the things that users' files often lack."""
+    chance = random.Random(ascii((settings.seed, step, pair.path, pair.summary)))
+    bare = chance.random() < settings.drop_docstrings
+    source = Source(
+        syntax.without_inner_docstrings(pair.code) if bare else pair.code,
+        "" if chance.random() < settings.drop_path else pair.path,
+        () if chance.random() < settings.drop_neighbours else pair.neighbours,
+    )
+    encoded = encode(source, model.vocabulary, replace(model.settings, budget=budget))
+    return Example(encoded, target(pair, model))
+
+
+def micro_batches(examples: Sequence[Example], tokens: int) -> Iterator[list[Example]]:
+    """Group examples of like length, at most ``tokens`` padded tokens to a group."""
+    left = sorted(examples, key=lambda each: -len(each.source.tokens))
+    while left:
+        count = max(tokens // padded_length(len(left[0].source.tokens)), 1)
+        yield left[:count]
+        left = left[count:]
+
+
+def losses(network: torch.nn.Module, model: Model, group: Sequence[Example]) -> Tensor:
+    """Return each example's summed negative log-likelihood."""
+    targets = [torch.tensor(each.target) for each in group]
+    labels = pad_sequence(targets, True, _NO_LABEL).to(model.device)
+    labels = functional.pad(labels, (0, -labels.shape[1] % 8), value=_NO_LABEL)
+    given = functional.pad(labels[:, :-1], (1, 0), value=model.vocabulary.start)
+    batch = collate([each.source for each in group], model.device)
+    logits = network(batch, given.clamp(min=0))
+    flat = functional.cross_entropy(
+        logits.flatten(0, 1), labels.flatten(), reduction="none"
+    )
+    return flat.view_as(labels).sum(1)

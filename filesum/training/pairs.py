@@ -1,0 +1,120 @@
+"""Pairs of a file and its summary, and the files that hold them."""
+
+import hashlib
+import json
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+
+from filesum import syntax
+from filesum.errors import FilesumError
+
+SPLITS = ("train", "dev", "test")
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A file without its module docstring, and its authors' first sentence."""
+
+    code: str
+    summary: str
+    project: str = ""
+    path: str = ""
+    neighbours: tuple[tuple[str, str], ...] = ()
+    source: str = ""
+    licence: str = ""
+
+
+@dataclass(frozen=True)
+class Data:
+    """The splits of a data set, and a line about each row that was left out."""
+
+    name: str
+    splits: dict[str, list[Pair]]
+    bad_rows: list[str] = field(default_factory=list)
+    is_repository: bool = False
+
+    def digest(self) -> str:
+        """Return a hash of all that training reads."""
+        digest = hashlib.sha256()
+        for split in ("train", "dev"):
+            for pair in self.splits.get(split, []):
+                read = split, pair.code, pair.summary, pair.path, pair.neighbours
+                digest.update(json.dumps(read).encode())
+        return digest.hexdigest()
+
+
+def split_files(folder: Path) -> dict[str, Path]:
+    """Return the file of each split that the folder has."""
+    paths = [
+        folder / f"{split}.{kind}" for kind in ("pkl", "jsonl") for split in SPLITS
+    ]
+    return {path.stem: path for path in paths if path.is_file()}
+
+
+def read_splits(name: str, files: dict[str, Path]) -> Data:
+    """Read JSONL files, or pickles in FILE-CS's shape."""
+    data = Data(name, {split: [] for split in files})
+    for split, path in files.items():
+        is_pickle = path.suffix == ".pkl"
+        for number, row in _pickled_rows(path) if is_pickle else _lines(path):
+            try:
+                data.splits[split].append(_pair(row if is_pickle else json.loads(row)))
+            except (ValueError, RecursionError) as error:
+                data.bad_rows.append(f"{path}: row {number}: {error}")
+    return data
+
+
+class _NoGlobals(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError(f"it would run code ({module}.{name})")
+
+
+def _pickled_rows(path: Path) -> Iterator[tuple[int, Any]]:
+    with path.open("rb") as handle:
+        try:
+            rows = _NoGlobals(handle, encoding="utf-8", errors="replace").load()
+        except Exception as error:  # A damaged pickle can raise nearly anything.
+            raise FilesumError(
+                f"{path} is refused: {error}. It must be a pickled list of plain dicts."
+            ) from error
+    if not isinstance(rows, list):
+        raise FilesumError(f"{path} must hold a list, not a {type(rows).__name__}.")
+    return enumerate(rows, 1)
+
+
+def _lines(path: Path) -> Iterator[tuple[int, Any]]:
+    lines = path.read_bytes().splitlines()
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def _pair(row: Any) -> Pair:
+    if not isinstance(row, dict):
+        raise ValueError("it is not an object")
+    if row.get("format", FORMAT) != FORMAT:
+        raise ValueError(f"its format is not {FORMAT}; upgrade filesum")
+    code = row.get("code", row.get("file_contents"))
+    summary = row.get("summary", row.get("file_docstring_tokens"))
+    if isinstance(summary, list) and all(isinstance(word, str) for word in summary):
+        summary = " ".join(summary)
+    if not isinstance(code, str) or not code.strip():
+        raise ValueError("it has no text in code or file_contents")
+    if not isinstance(summary, str) or not summary.strip():
+        raise ValueError("it has no text in summary or file_docstring_tokens")
+    neighbours = row.get("neighbours") or []
+    if not isinstance(neighbours, list) or not all(
+        isinstance(each, list | tuple) and list(map(type, each)) == [str, str]
+        for each in neighbours
+    ):
+        raise ValueError("its neighbours are not [file name, summary] pairs")
+    code = code.removeprefix("\ufeff").replace("\r\n", "\n")
+    if "format" not in row:  # Not from `filesum dataset`: it may still hold the answer.
+        code = syntax.split_docstring(code)[1]
+    project, path, source, licence = (
+        str(row.get(key) or "") for key in ("project", "path", "source", "licence")
+    )
+    nearby = tuple((name, text) for name, text in neighbours)
+    return Pair(code, summary.strip(), project, path, nearby, source, licence)

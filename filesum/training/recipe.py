@@ -1,0 +1,108 @@
+"""Recipes: TOML files that say what to build and how to train it."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from filesum.errors import FilesumError
+from filesum.model.settings import FORMAT, ModelSettings, from_table
+
+BUILT_IN = Path(__file__).parent / "recipes"
+_SHARE = {"most": 1}
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    """The ``[training]`` table. docs/training.md explains each key."""
+
+    seed: int = field(default=0, metadata={"least": 0})
+    epochs: int = 1
+    steps: int = field(default=0, metadata={"least": 0})
+    batch_size: int = 8
+    micro_batch_tokens: int = 1024
+    learning_rate: float = 1e-3
+    warmup_steps: int = field(default=20, metadata={"least": 0})
+    decay_share: float = field(default=0.4, metadata=_SHARE)
+    precision: str = field(
+        default="auto", metadata={"choices": ("auto", "bf16", "fp32")}
+    )
+    checkpointing_from: int = 2048
+    compile: bool = False
+    eval_every: int = field(default=0, metadata={"least": 0})
+    dev_examples: int = 128
+    patience: int = 3
+    save_every: int = 10
+    budgets: tuple[tuple[int, float], ...] = ()
+    reshape: bool = True
+    drop_neighbours: float = field(default=0.0, metadata=_SHARE)
+    drop_path: float = field(default=0.0, metadata=_SHARE)
+    drop_docstrings: float = field(default=0.0, metadata=_SHARE)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model, and the way to train it."""
+
+    name: str
+    model: ModelSettings
+    training: TrainingSettings
+
+
+def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
+    """Read a built-in recipe or a file, then apply ``table.key=value`` overrides."""
+    path = BUILT_IN / f"{name}.toml" if name in ("default", "paper") else Path(name)
+    tables = _read(path)
+    if (base := tables.pop("base", None)) is not None:
+        if base not in ("default", "paper"):
+            raise FilesumError(f'{path}: base must be "default" or "paper".')
+        for key, table in _read(BUILT_IN / f"{base}.toml").items():
+            tables[key] = table | tables[key]
+    for override in overrides:
+        table, key, value = parse_override(override)
+        tables.setdefault(table, {})[key] = value
+    if unknown := sorted(tables.keys() - {"model", "training"}):
+        raise FilesumError(f"Recipe {name}: {unknown[0]!r} is not model or training.")
+    model = from_table(ModelSettings, tables["model"], f"Recipe {name}, [model]")
+    training = from_table(
+        TrainingSettings, tables["training"], f"Recipe {name}, [training]"
+    )
+    for entry in training.budgets:
+        match entry:
+            case [int(budget), int(share) | float(share)] if budget >= 32 and share > 0:
+                pass
+            case _:
+                raise FilesumError(
+                    f"Recipe {name}: budgets holds [tokens, share] pairs."
+                )
+    if Path(model.backbone).is_dir():
+        model = replace(model, backbone=str(Path(model.backbone).resolve()))
+    return Recipe(path.stem, model, training)
+
+
+def parse_override(text: str) -> tuple[str, str, Any]:
+    """Split ``table.key=value``. A value that is not TOML is a string."""
+    name, equals, value = text.partition("=")
+    table, dot, key = name.strip().partition(".")
+    if not equals or not dot:
+        raise FilesumError(f"--set {text}: write it as in model.window=256.")
+    try:
+        return table, key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return table, key, value
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        tables = tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise FilesumError(
+            f"Cannot read the recipe {path}: {error}. Built in: default, paper."
+        ) from error
+    if tables.pop("format", FORMAT) != FORMAT:
+        raise FilesumError(f"{path} is not of format {FORMAT}. Upgrade filesum.")
+    for key in ("model", "training"):
+        if not isinstance(tables.setdefault(key, {}), dict):
+            raise FilesumError(f"{path}: {key} must be a table.")
+    return tables

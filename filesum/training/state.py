@@ -1,0 +1,100 @@
+"""What a run keeps so that it can be resumed: one file, replaced atomically."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from filesum import atomic
+from filesum.errors import FilesumError
+
+STATE_FILE = "resume.safetensors"
+FORMAT = 1
+
+
+@dataclass
+class Progress:
+    """How far a run has come."""
+
+    identity: dict[str, Any]  # The settings and data that a resumed run must share.
+    earlier_runs: list[dict[str, Any]]
+    step: int = 0
+    best_step: int = 0
+    best_loss: float = float("inf")
+    evaluations_since_best: int = 0
+    log: list[dict[str, float]] = field(default_factory=list)
+
+
+def save_state(
+    folder: Path,
+    progress: Progress,
+    network: torch.nn.Module,
+    optimizer: torch.optim.Optimizer,
+    best: dict[str, Tensor],
+) -> None:
+    """Write the weights, the best weights so far, and Adam's moments."""
+    groups = {"weights": network.state_dict(), "best": best}
+    groups |= {
+        str(i): moments for i, moments in optimizer.state_dict()["state"].items()
+    }
+    tensors = {
+        f"{group}/{name}": tensor.cpu().contiguous()
+        for group, members in groups.items()
+        for name, tensor in members.items()
+    }
+    about = {"progress": json.dumps(asdict(progress)), "format": str(FORMAT)}
+    with atomic.replacing(folder / STATE_FILE) as scratch:
+        save_file(tensors, scratch, about | {"sha256": _digest(tensors)})
+
+
+def load_state(
+    folder: Path,
+    identity: dict[str, Any],
+    network: torch.nn.Module,
+    optimizer: torch.optim.Optimizer,
+) -> tuple[Progress, dict[str, Tensor]]:
+    """Restore a run; return its progress and its best weights."""
+    path = folder / STATE_FILE
+    try:
+        with safe_open(path, "pt") as stored:
+            about = stored.metadata()
+            if about["format"] != str(FORMAT):
+                raise FilesumError(
+                    f"{path} is not of format {FORMAT}. Upgrade filesum."
+                )
+            progress = Progress(**json.loads(about["progress"]))
+            tensors = {name: stored.get_tensor(name).clone() for name in stored.keys()}  # noqa: SIM118
+        if _digest(tensors) != about["sha256"]:
+            raise ValueError("its hash is wrong")
+    except (SafetensorError, ValueError, KeyError, TypeError) as error:
+        raise FilesumError(
+            f"{path} is damaged ({error}). Train again in a new folder."
+        ) from error
+    for key, value in progress.identity.items():
+        if identity.get(key) != value:
+            raise FilesumError(
+                f"Cannot resume: {key} was {value}, and is now {identity.get(key)}. "
+                "Use the first run's data and settings, or a new folder."
+            )
+    groups: dict[str, dict[str, Tensor]] = {}
+    for key, tensor in tensors.items():
+        group, _, name = key.partition("/")
+        groups.setdefault(group, {})[name] = tensor
+    network.load_state_dict(groups.pop("weights"))
+    best = groups.pop("best", {})
+    moments = {int(index): members for index, members in groups.items()}
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+    return progress, best
+
+
+def _digest(tensors: dict[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(tensors[name].numpy().tobytes())
+    return digest.hexdigest()
