@@ -51,6 +51,11 @@ def topic(text: str) -> set[str]:
 
 
 def first_sentence(docstring: str) -> str:
+    """Return the docstring's summary as plain text."""
+    return plain(opening(docstring))
+
+
+def opening(docstring: str) -> str:
     """Return the first sentence past any title, field list or licence text.
 
     A title is the answer only when no prose follows it.
@@ -64,10 +69,10 @@ def first_sentence(docstring: str) -> str:
             continue
         is_name = re.fullmatch(r"\S+[._/]\w+", sentence)
         if not is_title and not is_name:
-            return plain(sentence)
+            return sentence
         if title and is_title:
             break  # What follows belongs to a section, not to the module.
-        title = title or plain(sentence)
+        title = title or sentence
     return title
 
 

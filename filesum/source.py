@@ -2,10 +2,14 @@
 
 import ast
 import gc
+import io
 import re
 import stat
 import sys
+import tokenize
 import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -70,6 +74,34 @@ def parse(text: str) -> ast.Module:
     finally:
         if collecting:
             gc.enable()
+
+
+def comments(text: str) -> Iterator[str]:
+    """Yield every comment."""
+    return (token.string for token in _tokens(text) if token.type == tokenize.COMMENT)
+
+
+def leading_docstring(text: str) -> tuple[str, int]:
+    """Return the module docstring and its last line, reading no further than that.
+
+    This serves old and foreign files, whose remainder may be Python 2.
+    """
+    literal = []
+    for token in _tokens(text):
+        if token.type == tokenize.STRING or token.string in ("(", ")"):
+            literal.append(token.string)
+        elif token.type == tokenize.NEWLINE or token.string == ";":
+            with suppress(RefusedError):
+                return ast.get_docstring(parse(" ".join(literal))) or "", token.end[0]
+            break
+        elif token.type not in (tokenize.COMMENT, tokenize.NL):
+            break
+    return "", 0
+
+
+def _tokens(text: str) -> Iterator[tokenize.TokenInfo]:
+    with suppress(tokenize.TokenError, SyntaxError):
+        yield from tokenize.generate_tokens(io.StringIO(text).readline)
 
 
 def top_comments(text: str) -> str:

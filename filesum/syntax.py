@@ -98,14 +98,12 @@ def identifiers(root: Node) -> list[Identifier]:
     return sorted(found, key=lambda identifier: identifier.offset)
 
 
-def split_docstring(code: str) -> tuple[str, str]:
-    """Return the module docstring's literal, and the code without it."""
+def without_module_docstring(code: str) -> str:
+    """Remove the module's docstring, and the blank lines after it."""
     source = code.encode(errors="replace")
-    node = docstring(parse(source))
-    if node is None:
-        return "", code
-    rest = source[: node.start_byte] + source[node.end_byte :].lstrip(b"\r\n")
-    return source[node.start_byte : node.end_byte].decode(), rest.decode()
+    if node := docstring(parse(source)):
+        source = source[: node.start_byte] + source[node.end_byte :].lstrip(b"\r\n")
+    return source.decode()
 
 
 def without_inner_docstrings(code: str) -> str:

@@ -127,6 +127,13 @@ class Cache:
     summary: Tensor  # [steps, layers, 2, b, k, h, d]
     step: int = 0
 
+    def keep(self, files: Tensor) -> None:
+        """Forget the files that are finished."""
+        for index, (key, value) in enumerate(self.source):
+            self.source[index] = key[files], value[files]
+        self.padding, self.lengths = self.padding[files], self.lengths[files]
+        self.summary = self.summary[:, :, :, files]
+
 
 class PrefixLM(nn.Module):
     """A frozen backbone with an adapter."""

@@ -1,8 +1,6 @@
 """Build pairs from projects, by rules like those of FILE-CS."""
 
-import ast
 import hashlib
-import inspect
 import json
 import re
 from collections import Counter, defaultdict
@@ -22,26 +20,18 @@ SUMMARY_TOKENS = range(5, 129)
 _SIMILAR = 0.8
 
 
-def literal_text(literal: str) -> str:
-    """Return what a string literal says, or nothing if it is not a plain one."""
-    try:
-        text = ast.literal_eval(source.parse(f"({literal})").body[0].value)  # type: ignore[attr-defined]
-    except (RefusedError, ValueError):
-        return ""
-    return inspect.cleandoc(text) if isinstance(text, str) else ""
-
-
 def extract(project: Project, min_lines: int, dropped: Counter[str]) -> list[Pair]:
     """Return a project's pairs in a fixed random order, counting what is dropped."""
     folders: dict[PurePosixPath, dict[str, str]] = defaultdict(dict)
     codes = {}
     for path, data in project.files.items():
         try:
-            literal, code = syntax.split_docstring(source.decode(data))
+            text = source.decode(data)
         except RefusedError:
             dropped["undecodable"] += 1
             continue
-        docstring = literal_text(literal)
+        docstring, _ = source.leading_docstring(text)
+        code = syntax.without_module_docstring(text) if docstring else text
         summary = first_sentence(docstring)
         folders[PurePosixPath(path).parent][PurePosixPath(path).name] = summary
         rules = {

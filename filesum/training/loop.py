@@ -64,9 +64,7 @@ class Run:
                 distributed.get_rank(),
                 distributed.get_world_size(),
             )
-            self.network = DistributedDataParallel(
-                model.network, broadcast_buffers=False
-            )
+            self.network = DistributedDataParallel(model.network)
         if settings.batch_size < self.processes:
             raise FilesumError("batch_size must be at least the number of processes.")
         self.pairs = batches.usable(data.splits.get("train", []), settings)

@@ -1,0 +1,40 @@
+"""The ``filesum accept`` command."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from filesum import baseline, checking, rules
+from filesum.cache import open_cache
+from filesum.commands import options
+from filesum.config import Configs, project_top
+from filesum.discovery import discover
+from filesum.terminal import counted, note, say, shown
+
+
+@click.command("accept")
+@options.paths
+@options.min_lines
+def command(paths: tuple[Path, ...], min_lines: int | None) -> None:
+    """Record today's findings as fine, so that check passes.
+
+    A stale finding comes back when its file drifts again.
+    """
+    files = discover(paths, Configs(min_lines=min_lines), note)
+    with open_cache() as cache:
+        outcome = checking.check(files, cache)
+    new = checking.unaccepted(outcome.findings)
+    folders = [path.resolve() for path in paths or [Path()] if path.is_dir()]
+    tops = {file.top for file in files} | {project_top(f) or f for f in folders}
+    checking.accept(outcome, tops, folders)
+    for finding in new:
+        rule = finding.entry.rule
+        say(f"accepted {shown(finding.file.path)}: {rules.CODES[rule]} {rule}")
+    for file, cause in outcome.refused:
+        say(f"{shown(file.path)}: error: {cause}", err=True)
+    for text in outcome.notes:
+        note(text)
+    commit = f" Commit {baseline.FILE_NAME}." if new else ""
+    say(f"Accepted {counted(len(new), 'new finding')}.{commit}", err=True)
+    sys.exit(2 if outcome.refused else 0)

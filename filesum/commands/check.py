@@ -1,0 +1,39 @@
+"""The ``filesum check`` command."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from filesum import checking
+from filesum.cache import open_cache
+from filesum.commands import options
+from filesum.config import Configs
+from filesum.discovery import discover
+from filesum.report import report
+from filesum.terminal import note
+
+
+@click.command("check")
+@options.paths
+@options.min_lines
+@click.option(
+    "--output-format",
+    type=click.Choice(["text", "json", "github"]),
+    default="text",
+    help="How findings are printed.",
+)
+@click.option("--exit-zero", is_flag=True, help="Exit 0 even if there are findings.")
+def command(
+    paths: tuple[Path, ...], min_lines: int | None, output_format: str, exit_zero: bool
+) -> None:
+    """Find missing, misplaced, dangling and stale docstrings.
+
+    Exits 0 when clean, 1 with findings and 2 with errors. Needs no model.
+    """
+    files = discover(paths, Configs(min_lines=min_lines), note)
+    with open_cache() as cache:
+        outcome = checking.check(files, cache)
+    outcome.findings = checking.unaccepted(outcome.findings)
+    status = report(outcome, output_format)
+    sys.exit(0 if status == 1 and exit_zero else status)

@@ -1,0 +1,109 @@
+"""Judge whether a docstring has stopped being true of its file."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from filesum.cache import digest
+from filesum.module import Module
+from filesum.sentences import LICENCE, topic, words
+
+# Set on the tuning repositories of benchmarks/alarms.py.
+GONE_SHARE = 0.6
+_MENTION = re.compile(r"(?<![\w/-])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
+_ABOUT_THE_PAST = re.compile(
+    r"\b(?:moved|removed|renamed|replac\w+|deprecated|former\w*|previous\w*|legacy|old"
+    r"|no longer|used to|instead|lives? in|now in|was|were|version(?:changed|added))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Drift:
+    """The public names that a file has lost and gained."""
+
+    gone: list[str]
+    came: list[str]
+
+
+def wording(docstring: str) -> str:
+    """Return a hash of what a docstring says, blind to layout and copyright years."""
+    lines = [line for line in docstring.splitlines() if not LICENCE.search(line)]
+    return digest(words(" ".join(lines)))[:12]
+
+
+def mentions(docstring: str, module_name: str) -> set[str]:
+    """Return the words that the docstring uses as names of code in this file."""
+    found = set()
+    for sentence in re.split(r"(?<=[.!?])\s|\n\s*\n", docstring):
+        if _ABOUT_THE_PAST.search(sentence):
+            continue
+        for match in _MENTION.finditer(sentence):
+            name, *members = match[0].split(".")
+            if module_name in (name, *members[:-1]) and members:
+                name = members[-1]
+            elif members and not name[0].isupper():
+                continue  # It belongs to another module.
+            before = sentence[max(match.start() - 10, 0) : match.start()]
+            after = sentence[match.end() : match.end() + 10]
+            if (
+                "_" in name.strip("_")
+                or re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name)
+                or before.endswith(("`", "`~", "`.", "L{", "C{"))
+                or after.startswith("(")
+                or (name.istitle() and re.match(r" (?:class|exception)\b", after))
+                or (name.istitle() and before.endswith("class "))
+            ):
+                found.add(name)
+    return found
+
+
+def unexplained(module: Module, module_name: str) -> list[str]:
+    """Return the mentioned names that the file neither defines nor imports."""
+    if "*" in module.imported:
+        return []
+    here = {module_name, *module.defined, *module.imported, *module.exported}
+    return sorted(mentions(module.docstring or "", module_name) - here)
+
+
+def turnover(before: Mapping[str, int], module: Module) -> Drift | None:
+    """Return the drift if most public definitions are gone, by count and by size."""
+    if "*" in module.imported:
+        return None
+    here = {*module.defined, *module.imported, *module.exported}
+    spellings = {_spelling(name) for name in here}
+    gone = [name for name in before if _spelling(name) not in spellings]
+    if (
+        not gone
+        or len(gone) < GONE_SHARE * len(before)
+        or sum(before[name] for name in gone) < GONE_SHARE * sum(before.values())
+    ):
+        return None
+    return Drift(gone, [name for name in module.public if name not in before])
+
+
+def staleness(before: Mapping[str, int], module: Module) -> Drift | None:
+    """Return the drift if it leaves the summary describing another file.
+
+    Renames and rewrites replace definitions too, while the summary stays true. So
+    the names must also have changed their subject.
+    """
+    drift = turnover(before, module)
+    subject = topic(module.summary)
+    if drift is None or not subject:
+        return None
+    old, new = _vocabulary(before), _vocabulary(module.defined)
+    if echoed := subject & old:
+        return drift if len(echoed - new) > len(echoed & new) - 1 else None
+    gone, came = _vocabulary(drift.gone), _vocabulary(drift.came)
+    is_replaced = len(drift.gone) > 1 and len(drift.came) > 1
+    return drift if is_replaced and len(gone & came) < 0.34 * len(gone) else None
+
+
+def _spelling(name: str) -> tuple[str, ...]:
+    """``getUser``, ``get_user`` and ``_get_user`` are one definition, renamed."""
+    return tuple(sorted(words(name)))
+
+
+def _vocabulary(names: Iterable[str]) -> set[str]:
+    return {word for word in topic(" ".join(names)) if not word.isdigit()}

@@ -1,0 +1,45 @@
+"""Choose among the lines that the model offers, and say how sure it is."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from filesum.model.settings import ModelSettings
+
+
+@dataclass(frozen=True)
+class Line:
+    """A summary, or the start of one."""
+
+    text: str = ""
+    log_probability: float = 0.0
+    tokens: int = 0
+
+    def extended(self, piece: str, log_probability: float) -> "Line":
+        """Return the line with one more token."""
+        total = self.log_probability + log_probability
+        return Line(self.text + piece, total, self.tokens + 1)
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A file's lines, best first, and the model's confidence in the first."""
+
+    lines: tuple[str, ...]
+    confidence: float
+
+    def unlike(self, taken: Iterable[str]) -> list[str]:
+        """Return the lines, with those that other files have moved to the end."""
+        used = {text.lower().rstrip(".") for text in taken}
+        return sorted(self.lines, key=lambda line: line.lower().rstrip(".") in used)
+
+
+def suggest(lines: Sequence[Line], settings: ModelSettings) -> Suggestion:
+    """Rank candidate lines."""
+    if not lines:
+        return Suggestion((), 0.0)
+    ranked = sorted(lines, key=lambda line: -line.log_probability / line.tokens)
+    mean = ranked[0].log_probability / ranked[0].tokens
+    logit = settings.confidence_slope * mean + settings.confidence_offset
+    texts = tuple(dict.fromkeys(line.text.strip() for line in ranked))
+    return Suggestion(texts, (1 + math.tanh(logit / 2)) / 2)

@@ -1,0 +1,79 @@
+"""Summaries from the cache, or else from the model, which is loaded only then."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filesum.cache import Cache, digest
+from filesum.config import Config
+from filesum.model.choice import Line, Suggestion, suggest
+from filesum.model.inputs import Source
+from filesum.model.settings import SHIPPED, WEIGHTS_FILE, read_manifest
+
+if TYPE_CHECKING:
+    from filesum.model.checkpoint import Model
+
+
+@dataclass(frozen=True)
+class Request:
+    """One file to sum up in at most ``width`` characters."""
+
+    path: Path
+    source: Source
+    width: int
+
+
+class Summarizer:
+    """One checkpoint on one device."""
+
+    def __init__(self, config: Config) -> None:
+        self.folder = Path(config.model or SHIPPED)
+        manifest = read_manifest(self.folder)
+        self.settings = replace(
+            manifest.model, budget=config.budget or manifest.model.budget
+        )
+        self._manifest, self._device = manifest, config.device
+        weights = self.folder / WEIGHTS_FILE
+        changed = weights.stat().st_mtime_ns if weights.exists() else None
+        # The last two decide the precision, and so may change a word.
+        machine = [
+            os.environ.get(n) for n in ("ONEDNN_MAX_CPU_ISA", "CUDA_VISIBLE_DEVICES")
+        ]
+        self._stamp = digest(manifest, self.settings, changed, config.device, machine)
+
+    @cached_property
+    def model(self) -> "Model":
+        """The loaded model."""
+        from filesum.model import checkpoint, devices
+
+        device = devices.choose_device(self._device)
+        model = checkpoint.load(
+            self.folder, self._manifest.model, device, devices.choose_dtype(device)
+        )
+        return replace(model, settings=self.settings)
+
+    def suggest(self, requests: Sequence[Request], cache: Cache) -> list[Suggestion]:
+        """Return a suggestion for each request."""
+        stored = [cache.get(*self._key(request)) for request in requests]
+        if missing := [at for at, lines in enumerate(stored) if lines is None]:
+            from filesum.model.generate import generate
+
+            sources = [requests[at].source for at in missing]
+            found = generate(
+                self.model, sources, [requests[at].width for at in missing]
+            )
+            for at, lines in zip(missing, found, strict=True):
+                stored[at] = [vars(line) for line in lines]
+                cache.put(*self._key(requests[at]), stored[at])
+            cache.flush()
+        return [
+            suggest([Line(**each) for each in lines], self.settings) for lines in stored
+        ]
+
+    def _key(self, request: Request) -> tuple[str, Path, str]:
+        # A file may be asked about twice in one run, with different neighbours.
+        kind = f"summary, {digest(request.source.neighbours)[:2]}"
+        return kind, request.path, digest(self._stamp, request.source, request.width)

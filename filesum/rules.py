@@ -1,0 +1,20 @@
+"""The rules of ``filesum check``, by name and code."""
+
+from collections.abc import Iterable
+
+CODES = {
+    "missing": "FS001",
+    "misplaced": "FS002",
+    "dangling": "FS003",
+    "stale": "FS004",
+}
+
+
+def named(selectors: Iterable[str]) -> frozenset[str]:
+    """Return the rules that names, codes or ``all`` stand for."""
+    wanted = {selector.strip().lower() for selector in selectors}
+    return frozenset(
+        rule
+        for rule, code in CODES.items()
+        if wanted & {rule, code.lower(), "fs", "all"}
+    )

@@ -1,0 +1,117 @@
+"""Score a model, beside the baselines, as users would get its lines."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+from filesum import syntax
+from filesum.config import Config
+from filesum.docstrings import QUOTES
+from filesum.model.checkpoint import Model
+from filesum.model.choice import suggest
+from filesum.model.generate import generate
+from filesum.model.inputs import Source
+from filesum.suggesting import in_batches
+from filesum.training.baselines import BASELINES
+from filesum.training.metrics import METRICS, interval
+from filesum.training.pairs import Pair
+
+MODEL = "model"
+OVERALL = "overall"
+Scores = dict[str, dict[str, dict[str, tuple[float, float, float]]]]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One file's line from each system. A file that is left alone has ""."""
+
+    project: str
+    path: str
+    reference: str
+    lines: dict[str, str]
+    confidence: float
+    candidates: list[dict[str, Any]]
+
+
+def as_source(pair: Pair, setting: str) -> Source:
+    """Return what the model is shown in the cold, neighbours or bare setting."""
+    code = (
+        syntax.without_inner_docstrings(pair.code) if setting == "bare" else pair.code
+    )
+    return Source(code, pair.path, pair.neighbours if setting == "neighbours" else ())
+
+
+def predict(
+    model: Model,
+    pairs: Sequence[Pair],
+    setting: str,
+    min_confidence: float,
+    steer: bool = True,
+    on_file: Callable[[], None] = lambda: None,
+) -> list[Prediction]:
+    """Return a prediction for each pair."""
+    predictions = []
+    taken: dict[tuple[str, PurePosixPath], list[str]] = {}
+    for batch in in_batches(pairs):
+        sources = [as_source(pair, setting) for pair in batch]
+        found = generate(
+            model, sources, [Config.line_length - QUOTES] * len(batch), steer
+        )
+        for pair, given, candidates in zip(batch, sources, found, strict=True):
+            suggestion = suggest(candidates, model.settings)
+            folder = pair.project, PurePosixPath(pair.path).parent
+            written = taken.setdefault(folder, []) if pair.path and steer else []
+            lines = suggestion.unlike(
+                [*written, *(text for _, text in given.neighbours)]
+            )
+            line = lines[0] if lines and suggestion.confidence >= min_confidence else ""
+            written.append(line)
+            predictions.append(
+                Prediction(
+                    pair.project,
+                    pair.path,
+                    pair.summary,
+                    {MODEL: line}
+                    | {name: make(given) for name, make in BASELINES.items()},
+                    suggestion.confidence,
+                    [vars(candidate) for candidate in candidates],
+                )
+            )
+            on_file()
+    return predictions
+
+
+def score(predictions: Sequence[Prediction]) -> Scores:
+    """Return (mean, low, high) by project, system and metric."""
+    scores: Scores = {}
+    projects = sorted({each.project for each in predictions} - {""})
+    for system in predictions[0].lines:
+        for name, metric in METRICS.items():
+            values = [
+                metric(each.lines[system], each.reference)
+                if each.lines[system]
+                else 0.0
+                for each in predictions
+            ]
+            groups = {OVERALL: values} | {
+                project: [
+                    value
+                    for value, each in zip(values, predictions, strict=True)
+                    if each.project == project
+                ]
+                for project in projects
+            }
+            for group, members in groups.items():
+                scores.setdefault(group, {}).setdefault(system, {})[name] = interval(
+                    members
+                )
+    return scores
+
+
+def cells(metrics: dict[str, tuple[float, float, float]]) -> str:
+    """Format one system's scores for a terminal."""
+    return "  ".join(
+        f"{name} {mean:4.1f} [{low:4.1f}, {high:4.1f}]"
+        for name, (mean, low, high) in metrics.items()
+    )
