@@ -15,7 +15,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from filesum import atomic
 from filesum.errors import FilesumError
-from filesum.model import checkpoint
+from filesum.model import checkpoint, int8
 from filesum.model.checkpoint import Model
 from filesum.model.masks import SHORT
 from filesum.training import batches
@@ -31,6 +31,7 @@ _FREE_TO_CHANGE = (
     "patience",
     "save_every",
     "compile",
+    "int8",
     "checkpointing_from",
     "micro_batch_tokens",
 )
@@ -81,6 +82,11 @@ class Run:
         identity = asdict(recipe.model) | fixed | {"data": data.digest()}
         self.progress = Progress(json.loads(json.dumps(identity)), earlier_runs)
         self.best: dict[str, Tensor] = {}
+        if settings.int8:  # Fitted to the first weights, so it is the same on resuming.
+            sample = [batches.example(self.pairs[0], model, settings, 256, step=-1)]
+            int8.use_int8(
+                model.network, lambda: batches.losses(model.network, model, sample)
+            )
         if (folder / STATE_FILE).exists():
             self.progress, self.best = load_state(
                 folder, self.progress.identity, model.network, self.optimizer

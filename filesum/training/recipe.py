@@ -30,6 +30,7 @@ class TrainingSettings:
     )
     checkpointing_from: int = 2048
     compile: bool = False
+    int8: bool = False
     eval_every: int = field(default=0, metadata={"least": 0})
     dev_examples: int = 128
     patience: int = 3

@@ -1,0 +1,101 @@
+"""Draw the imports between packages in Mermaid, small enough to read."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from filesum.overview.graph import dotted, folder_of
+from filesum.overview.survey import Entry, Overview
+from filesum.terminal import counted
+
+_NODES = 12
+_ARROWS = 20
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """Mermaid source, and a sentence on how to read it."""
+
+    lines: list[str]
+    caption: str
+
+
+def draw(overview: Overview) -> Diagram | None:
+    """Return the diagram, or None when nothing imports anything."""
+    everything = [e for e in overview.entries + overview.others if not e.is_test]
+    entries = [entry for entry in everything if not entry.is_aside] or everything
+    group, noun = _packages(entries), "package"
+    weights = _weights(entries, group)
+    if not weights:  # One flat package.
+        group, noun = {entry.path: entry.name for entry in entries}, "module"
+        weights = _weights(entries, group)
+    if not weights:
+        return None
+    traffic: Counter[str] = Counter()
+    for (one, other), weight in weights.items():
+        traffic.update({one: weight, other: weight})
+    kept = sorted(traffic, key=lambda name: (-traffic[name], name))[:_NODES]
+    arrows = sorted(
+        (pair for pair in weights if pair[0] in kept and pair[1] in kept),
+        key=lambda pair: (-weights[pair], pair),
+    )
+    # Every box keeps its strongest arrow; the rest go by strength.
+    strongest = {next((pair for pair in arrows if name in pair), None) for name in kept}
+    arrows = sorted(sorted(arrows, key=lambda pair: pair not in strongest)[:_ARROWS])
+    ids = {
+        name: f"n{at}" for at, name in enumerate(sorted({n for a in arrows for n in a}))
+    }
+    lines = [
+        "flowchart LR",
+        *(f'  {id_}["{_label(name)}"]' for name, id_ in ids.items()),
+    ]
+    for one, other in arrows:
+        if (other, one) not in arrows:
+            lines.append(f"  {ids[one]} --> {ids[other]}")
+        elif (weights[one, other], one) > (weights[other, one], other):
+            lines.append(f"  {ids[one]} <--> {ids[other]}")
+    caption = f"An arrow points from a {noun} to one that it imports."
+    if len(arrows) < len(weights):
+        caption += (
+            f" These are the {len(arrows)} strongest of {len(weights)} links between "
+            f"{counted(len(traffic), noun)}."
+        )
+    return Diagram(lines, caption)
+
+
+def _packages(entries: list[Entry]) -> dict[str, str]:
+    """Name each file's box: its package, cut to the deepest level that stays small."""
+    parts = {
+        entry.path: dotted(f"{folder_of(entry.path)}/__init__.py", entry.root).split(
+            "."
+        )
+        if folder_of(entry.path) != entry.root
+        else [entry.name]
+        for entry in entries
+    }
+
+    def at(depth: int) -> dict[str, str]:
+        return {path: ".".join(names[:depth]) for path, names in parts.items()}
+
+    depth, deepest = 1, max(map(len, parts.values()), default=1)
+    while depth < deepest and (
+        len(_weights(entries, at(depth))) < 4
+        or len({*at(depth + 1).values()}) <= _NODES
+    ):
+        depth += 1
+    return at(depth)
+
+
+def _weights(entries: list[Entry], group: dict[str, str]) -> Counter[tuple[str, str]]:
+    return Counter(
+        (group[entry.path], group[path])
+        for entry in entries
+        for path in entry.imports
+        if path in group and group[path] != group[entry.path]
+    )
+
+
+def _label(name: str) -> str:
+    """Mermaid reads labels as markdown and HTML, so all else is an entity."""
+    odd = r"[^\w. ]|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(odd, lambda match: f"#{ord(match[0])};", name)
