@@ -79,7 +79,7 @@ def _read(path: Path) -> set[Entry]:
                 entries.add(Entry(file, rule, wording, tuple(map(str, names))))
             case _:
                 raise FilesumError(
-                    f"{path}: line {number} is not an entry in UTF-8 JSON. After a merge "
-                    "conflict, keep the lines of both sides and delete the markers."
+                    f"{path}: line {number} is not an entry in UTF-8 JSON. After a "
+                    "merge conflict, keep both sides' lines and delete the markers."
                 )
     return entries

@@ -56,7 +56,8 @@ class Cache:
         if self._database and self._new:
             with self._guard(), self._database:
                 self._database.execute(
-                    "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, seal, value)"
+                    "CREATE TABLE IF NOT EXISTS entries "
+                    "(key TEXT PRIMARY KEY, seal, value)"
                 )
                 rows = [(key, *row) for key, row in self._new.items()]
                 self._database.executemany(

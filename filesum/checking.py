@@ -147,7 +147,8 @@ def _absence(file: File, module: Module) -> Iterator[Finding]:
         lowered = f" --min-lines {file.config.min_lines}" if module.lines < 100 else ""
         message = (
             f"{'Missing' if module.docstring is None else 'Empty'} module docstring in "
-            f"a file of {module.lines} lines. Run {_command('summarize' + lowered, file)}"
+            f"a file of {module.lines} lines. "
+            f"Run {_command('summarize' + lowered, file)}"
         )
         yield Finding(file, module, message, Entry(file.relative, "missing"))
 

@@ -12,8 +12,15 @@ from filesum.errors import FilesumError
 from filesum.terminal import say
 
 COMMANDS = ("summarize", "check", "accept", "docs", "train", "dataset", "eval")
-_MODEL_EXTRA = frozenset(
-    "huggingface_hub matplotlib nltk numpy safetensors tokenizers torch transformers".split()  # noqa: SIM905
+_MODEL_EXTRA = (
+    "huggingface_hub",
+    "matplotlib",
+    "nltk",
+    "numpy",
+    "safetensors",
+    "tokenizers",
+    "torch",
+    "transformers",
 )
 
 
@@ -48,8 +55,8 @@ class _Commands(click.Group):
                 raise
             message = (
                 f"this needs the model, and {error.name} is not installed. Install "
-                'filesum[model]: run `pip install ".[model]"` in a checkout of filesum, '
-                'or `pip install "filesum[model] @ git+URL"`.'
+                'filesum[model]: run `pip install ".[model]"` in a checkout of '
+                'filesum, or `pip install "filesum[model] @ git+URL"`.'
             )
             if ctx.invoked_subcommand == "docs":
                 message += " Or pass --no-model."

@@ -53,7 +53,8 @@ def replace_summary(data: bytes, summary: str, line_length: int) -> bytes:
     in_source, in_value = re.search(sentence, written), re.search(sentence, old)
     if not opening(old) or not in_source or not in_value:
         raise RefusedError(
-            "its summary is a title, or holds escapes or joined strings; edit it by hand"
+            "its summary is a title, or holds escapes or joined strings; "
+            "edit it by hand"
         )
     # Text that went on after the old sentence moves down if it no longer fits.
     before, after = written[: in_source.start()], written[in_source.end() :]

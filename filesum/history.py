@@ -145,7 +145,7 @@ class Departed:
 
         def shared(old: str) -> float:
             theirs = set(self._read(self._blobs[old]).splitlines())
-            return len(lines & theirs) / len(lines | theirs)
+            return len(lines & theirs) / (len(lines | theirs) or 1)
 
         # A short or repeated docstring does not identify a file by itself.
         if len(twins) == 1 and len(docstring.split()) > 2:

@@ -36,7 +36,7 @@ class Repository:
         self.top = top
 
     def python_files(self, folder: Path) -> list[str]:
-        """Return the tracked and the new files under ``folder`` that are not ignored."""
+        """Return the tracked and new files under ``folder`` that are not ignored."""
         under = f":(literal){folder.relative_to(self.top).as_posix()}"
         listed = self._run("ls-files", "-z", "-co", "--exclude-standard", "--", under)
         return sorted({path for path in listed.split("\0") if path.endswith(".py")})

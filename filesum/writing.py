@@ -103,5 +103,5 @@ def _doubt(each: Draft, suggester: Suggester) -> str:
     if not each.suggestion.lines:
         return "the model found no line that fits"
     if confidence < least:
-        return f"the model's confidence is {confidence:.3f}, below --min-confidence {least:g}"
+        return f"confidence {confidence:.3f} is below --min-confidence {least:g}"
     return ""

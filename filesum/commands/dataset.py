@@ -81,8 +81,8 @@ def command(
         lines = fmean(pair.code.count("\n") for pair in members)
         words = fmean(len(tokens(pair.summary)) for pair in members)
         say(
-            f"{split}: {counted(len(members), 'pair')}; on average {lines:.0f} lines of "
-            f"code and {words:.1f} tokens of summary"
+            f"{split}: {counted(len(members), 'pair')}; on average {lines:.0f} lines "
+            f"of code and {words:.1f} tokens of summary"
         )
         for name, count in Counter(pair.project for pair in members).most_common():
             say(f"  {count:5,}  {name} ({licences[name]})")

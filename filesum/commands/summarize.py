@@ -67,9 +67,10 @@ def command(
                     counts[_show(result, diff)] += 1
                     step()
     say(
-        f"{'Would write' if diff else 'Wrote'} {counted(counts['wrote'], 'docstring')}, "
-        f"skipped {counts['skipped']}, refused {counts['refused']}. Already documented: "
-        f"{plan.documented}. Under --min-lines: {plan.short}.",
+        f"{'Would write' if diff else 'Wrote'} "
+        f"{counted(counts['wrote'], 'docstring')}, skipped {counts['skipped']}, "
+        f"refused {counts['refused']}. Already documented: {plan.documented}. "
+        f"Under --min-lines: {plan.short}.",
         err=True,
     )
     sys.exit(2 if counts["refused"] else 0)

@@ -34,6 +34,7 @@ def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
         native = (
             device.type == "cpu"
             and torch.cpu._is_avx512_bf16_supported()
-            and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # Heeds ONEDNN_MAX_CPU_ISA.
+            # This one heeds ONEDNN_MAX_CPU_ISA.
+            and torch.ops.mkldnn._is_mkldnn_bf16_supported()
         )
     return torch.bfloat16 if native else torch.float32

@@ -191,7 +191,8 @@ def _tree(entries: list[Entry], home: str, target: Target) -> Iterator[str]:
                 yield f"{'  ' * depth}- {label}"
         shown = folders
         if not is_package:
-            yield f"{'  ' * len(folders)}- {target.link(name, entry.path)}{_about(entry)}"
+            indent = "  " * len(folders)
+            yield f"{indent}- {target.link(name, entry.path)}{_about(entry)}"
 
 
 def _summary(entry: Entry) -> str:

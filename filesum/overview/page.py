@@ -11,7 +11,8 @@ START, END = "<!-- filesum:start -->", "<!-- filesum:end -->"
 # A fenced block is matched only so that the markers in it are passed over.
 _MARKER = re.compile(
     rb"^(`{3,}|~{3,})[^\n]*\n(?:.*?\n)??\1"
-    rb"|(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(<!-- filesum:start -->)|(?<!`)(<!-- filesum:end -->)",
+    rb"|(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(<!-- filesum:start -->)"
+    rb"|(?<!`)(<!-- filesum:end -->)",
     re.MULTILINE | re.DOTALL,
 )
 

@@ -39,12 +39,13 @@ def require_free(folder: Path, resume: bool) -> None:
     if (folder / STATE_FILE).exists():
         if not resume:
             raise FilesumError(
-                f"{folder} already holds a run. Pass --resume, or choose another --output."
+                f"{folder} already holds a run. "
+                "Pass --resume, or choose another --output."
             )
     elif (folder / WEIGHTS_FILE).exists():
         raise FilesumError(
-            f"{folder} holds weights, but no {STATE_FILE} to resume from. Choose another "
-            f"--output; `--from {folder}` goes on from these weights."
+            f"{folder} holds weights, but no {STATE_FILE} to resume from. Choose "
+            f"another --output; `--from {folder}` goes on from these weights."
         )
 
 
@@ -58,8 +59,8 @@ def first_weights(
         return None
     theirs, ours = read_manifest(given or SHIPPED).model, recipe.model
     # Dense attention has no use for equation 7, so its tensors differ too.
-    shape = "architecture backbone revision attention global_projections global_rank lora_rank"
-    for key in shape.split():
+    shape = "architecture backbone revision attention global_projections"
+    for key in [*shape.split(), "global_rank", "lora_rank"]:
         if getattr(theirs, key) != getattr(ours, key):
             raise FilesumError(
                 f"The recipe's {key} is {getattr(ours, key)}, but that of "

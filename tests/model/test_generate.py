@@ -1,0 +1,84 @@
+"""Steered decoding, and the tests of a line's form that steer it."""
+
+import pytest
+import torch
+
+from filesum import phrasing
+from filesum.model import checkpoint
+from filesum.model.generate import generate
+from filesum.model.inputs import Source
+from filesum.model.settings import read_manifest
+
+import tiny
+
+SOURCES = [Source(row["code"], row["path"]) for row in tiny.rows()[::4]]
+
+
+@pytest.fixture(scope="module")
+def model(trained):
+    settings = read_manifest(trained).model
+    return checkpoint.load(trained, settings, torch.device("cpu"), torch.float32)
+
+
+def texts(found):
+    return [[line.text for line in lines] for lines in found]
+
+
+@pytest.mark.parametrize("width", [24, 30, 73])
+def test_every_candidate_is_a_whole_line_within_the_width(model, width):
+    for lines in texts(generate(model, SOURCES, [width] * len(SOURCES))):
+        assert lines
+        assert all(len(line) <= width and phrasing.is_whole(line) for line in lines)
+
+
+def test_a_file_gets_the_same_lines_alone_as_in_a_batch(model):
+    together = texts(generate(model, SOURCES, [73] * len(SOURCES)))
+    assert together == [texts(generate(model, [each], [73]))[0] for each in SOURCES]
+
+
+def test_running_out_of_memory_makes_the_batch_smaller(model, monkeypatch):
+    expected = texts(generate(model, SOURCES, [73] * len(SOURCES)))
+    prefill = model.network.prefill
+
+    def small(batches, beam, steps):
+        if sum(len(batch.tokens) for batch in batches) > 2:
+            raise torch.OutOfMemoryError
+        return prefill(batches, beam, steps)
+
+    monkeypatch.setattr(model.network, "prefill", small)
+    assert texts(generate(model, SOURCES, [73] * len(SOURCES))) == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Tools for the.",
+        "This does it.",
+        "Parse (x.",
+        "Parse feeds",
+        "One. Two more.",
+        "X.",
+    ],
+)
+def test_broken_phrases_are_not_whole(line):
+    assert phrasing.is_whole("Parse feeds (RSS).")
+    assert not phrasing.is_whole(line)
+
+
+@pytest.mark.parametrize("line", ["Parse parse it.", "Feed tools and feed tools."])
+def test_stutters_are_seen(line):
+    assert phrasing.repeats(line)
+    assert not phrasing.repeats("Read the feed and write the page.")
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("Wrap the FeedParser for RSS feeds.", []),
+        ("Wrap the FeedReader for Django.", ["FeedReader", "Django"]),
+        ("Read really simple syndication (RSS).", ["really", "simple", "syndication"]),
+    ],
+)
+def test_names_that_the_file_lacks_are_invented(line, names):
+    evidence = phrasing.Evidence.of("class FeedParser: rss_url = 1")
+    assert phrasing.invented(line, evidence) == names

@@ -1,0 +1,83 @@
+"""From source to tokens: identifiers, globals, and condensing."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from filesum.model.inputs import Source, Vocabulary, encode
+from filesum.model.settings import ModelSettings
+
+import tiny
+
+VOCABULARY = Vocabulary(tiny.tokenizer()._tokenizer, 0, 0, 2)
+
+
+def initials(encoded, positions):
+    return "".join(
+        VOCABULARY.tokenizer.decode(encoded.tokens[at:]).lstrip()[0] for at in positions
+    )
+
+
+def test_identifiers_and_globals_are_marked_at_their_first_token():
+    text = (
+        "from A import B  # X é 日本\n"
+        "C = 'Y 🙂'\n"
+        "class D:\n"
+        "    def E(F, Zzzz): return B.G + Zzzz\n"
+        "def Über(): pass\n"
+    )
+    encoded = encode(Source(text), VOCABULARY, ModelSettings())
+    assert encoded.global_tokens[0] == 0
+    assert initials(encoded, encoded.global_tokens[1:]) == "ABCDBÜ"
+    assert initials(encoded, encoded.identifier_tokens) == "EFZGZ"
+
+
+def test_over_the_cap_definitions_win_and_cover_the_whole_file():
+    text = "".join(f"def D{n}(): U, U\n" for n in range(100))
+    settings = ModelSettings(budget=4096, global_tokens=9, identifier_tokens=20)
+    encoded = encode(Source(text), VOCABULARY, settings)
+    assert initials(encoded, encoded.global_tokens[1:]) == "D" * 8
+    assert initials(encoded, encoded.identifier_tokens) == "D" * 20
+    assert encoded.global_tokens[1] < 15
+    assert encoded.global_tokens[-1] > len(encoded.tokens) - 15
+
+
+def test_condensing_keeps_the_end_of_a_file_and_drops_bodies_first():
+    body = "    total = total + 12345\n" * 200
+    text = "".join(
+        f'def {name}(x):\n    """About {name}."""\n{body}' for name in ("first", "last")
+    )
+    encoded = encode(Source(text, "a/b.py"), VOCABULARY, ModelSettings(budget=96))
+    seen = VOCABULARY.tokenizer.decode(encoded.tokens)
+    assert seen.startswith("# a/b.py\n")
+    assert 'def last(x):\n    """About last."""' in seen
+
+
+PIECES = [
+    "def f(",
+    "class É:",
+    "\n",
+    "    ",
+    '"""',
+    "x = ",
+    "日",
+    "#",
+    ")",
+    "\ud800",
+    "\r",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=80), st.integers(32, 90))
+def test_any_text_fits_the_budget_with_disjoint_marks(pieces, budget):
+    text = "".join(pieces)
+    source = Source(text, text, (("a.py", text),))
+    encoded = encode(source, VOCABULARY, ModelSettings(budget=budget))
+    marks = encoded.global_tokens + encoded.identifier_tokens
+    assert len(set(marks)) == len(marks)
+    assert max(marks) < len(encoded.tokens) <= budget
+
+
+@pytest.mark.parametrize("text", ["x = " + "a+" * 5000 + "a", "x = " + "[" * 5000])
+def test_deep_source_is_encoded(text):
+    assert 1 < len(encode(Source(text), VOCABULARY, ModelSettings()).tokens) <= 256

@@ -1,0 +1,152 @@
+"""Dangling and stale docstrings, in real repositories."""
+
+import os
+
+import pytest
+
+from support import Folder, code
+
+DOC = "Parse and validate invoices."
+OLD = "parse_invoice", "validate_invoice", "InvoiceLine"
+NEW = "send_email", "render_template", "Mailbox"
+BEFORE, AFTER = code(*OLD, doc=DOC), code(*NEW, doc=DOC)
+STALE = [("m.py", "stale")]
+NAMING = "Billing, built around `parse_invoice`."
+
+
+@pytest.fixture
+def repo(repo):
+    return repo.commit({"m.py": BEFORE})
+
+
+def test_stale_is_the_same_before_and_after_the_commit(repo):
+    repo.write({"m.py": AFTER})
+    before = repo.run("check")
+    assert before.exit_code == 1
+    assert before.stdout.startswith("m.py:1:1: FS004 ")
+    for said in (*OLD, *NEW, "filesum summarize --refresh m.py"):
+        assert said in before.stdout
+    assert repo.commit().run("check").stdout == before.stdout
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        BEFORE.replace("size += 1", "print(size)"),
+        code(*OLD, "send_email", doc=DOC),
+        code(*OLD, "_a", "_b", "_c", "_d", "_e", doc=DOC),
+        code(*reversed(OLD), doc=DOC),
+        BEFORE.replace("\n", "\r\n"),
+        code("parseInvoice", "validateInvoice", "Invoice", doc=DOC),
+        code("InvoiceParser", "InvoiceValidator", doc=DOC),
+        f'"""{DOC}"""\nfrom billing import {", ".join(OLD)}\n',
+        code(*NEW, doc="Send mail."),
+    ],
+)
+def test_edits_that_leave_the_docstring_true_are_no_finding(repo, edited):
+    assert repo.write({"m.py": edited}).findings() == []
+    assert repo.commit().findings() == []
+
+
+@pytest.mark.parametrize("is_warm", [True, False])
+def test_drift_that_came_a_little_at_a_time_is_caught(repo, is_warm):
+    for count in (1, 2, 3):
+        repo.commit({"m.py": code(*NEW[:count], *OLD[count:], doc=DOC)})
+        if is_warm and count == 1:
+            assert repo.findings() == []
+    assert repo.findings() == STALE
+
+
+def test_reformatting_the_docstring_does_not_reset_it(repo):
+    repo.commit({"m.py": AFTER})
+    reflowed = "'''\nParse and\nvalidate invoices\n'''"
+    repo.commit({"m.py": AFTER.replace(f'"""{DOC}"""', reflowed).replace("\n", "\r\n")})
+    assert repo.findings() == STALE
+
+
+def test_a_rename_is_followed_at_each_stage(repo):
+    (repo / "m.py").unlink()
+    repo.write({"pkg/new é.py": AFTER})
+    expected = [("pkg/new é.py", "stale")]
+    assert repo.findings() == expected
+    repo.git("add", "-A")
+    assert repo.findings() == expected
+    assert repo.commit().findings() == expected
+
+
+def test_drift_on_a_merged_branch_is_caught(repo):
+    repo.git("switch", "-c", "topic")
+    repo.commit({"m.py": AFTER}).git("switch", "main")
+    assert repo.commit({"other.py": ""}).findings() == []
+    repo.git("merge", "--no-edit", "topic")
+    assert repo.findings() == STALE
+
+
+def test_empty_files_that_come_and_go_do_no_harm(repo):
+    repo.commit({"a.py": "", "b.py": ""})
+    (repo / "a.py").unlink()
+    repo.commit({"c.py": ""}).commit({"c.py": BEFORE})
+    assert repo.findings() == []
+
+
+def test_a_lost_name_dangles_before_and_after_the_commit(repo):
+    repo.commit({"m.py": code(*OLD, doc=NAMING)})
+    repo.write({"m.py": code(*OLD[1:], doc=NAMING)})
+    before = repo.run("check").stdout
+    assert "FS003" in before
+    assert "names parse_invoice" in before
+    assert repo.commit().run("check").stdout == before
+
+
+@pytest.mark.parametrize(
+    ("doc", "addition"),
+    [
+        (NAMING, "from billing import parse_invoice\n"),
+        (NAMING, "from billing import *\n"),
+        ("Billing. `parse_invoice` has moved to billing.", ""),
+        ("Billing, like `other.parse_invoice`.", ""),
+        ("Billing, for `never_defined`.", ""),
+    ],
+)
+def test_a_name_that_is_still_there_or_never_was_does_not_dangle(repo, doc, addition):
+    repo.commit({"m.py": code(*OLD, doc=doc)})
+    assert repo.commit({"m.py": code(*OLD[1:], doc=doc) + addition}).findings() == []
+
+
+def test_an_old_version_that_does_not_parse_is_passed_over(repo):
+    repo.commit({"old.py": f'"""{DOC}"""\nprint "two"\n'})
+    repo.commit({"old.py": BEFORE}).commit({"old.py": AFTER})
+    assert repo.findings() == [("old.py", "stale")]
+
+
+@pytest.mark.parametrize("lack", ["git folder", "commit", "depth", "git"])
+def test_without_history_it_says_so_once_and_checks_the_rest(repo, tmp_path, lack):
+    files = {"m.py": AFTER, "n.py": AFTER, "long.py": code("f", lines=100)}
+    repo.commit(files)
+    copy, env = Folder(tmp_path / "copy"), dict(os.environ)
+    if lack == "depth":
+        repo.git("clone", "--depth=1", repo.path.as_uri(), copy.path)
+    elif lack == "git":
+        copy, env["PATH"] = repo, ""
+    else:
+        (copy.init() if lack == "commit" else copy).write(files)
+    done = copy.spawn("check", env=env)
+    assert done.returncode == 1
+    assert [line.split()[1] for line in done.stdout.splitlines()] == ["FS001"]
+    assert done.stderr.count("dangling and stale docstrings were") == 1
+
+
+def test_a_warm_run_on_named_files_needs_no_git(repo):
+    assert "git" in repo.imported_by("check", "m.py")
+    heavy = {"git", "rich", "torch", "tree_sitter"}
+    assert not heavy & repo.imported_by("check", "m.py")
+
+
+def test_accepting_lasts_until_the_file_drifts_again(repo):
+    repo.commit({"m.py": AFTER})
+    assert repo.run("accept").exit_code == 0
+    assert repo.commit({"m.py": code(*NEW, "extra", doc=DOC)}).findings() == []
+    repo.git("mv", "m.py", "n.py")
+    assert repo.commit().findings() == []
+    repo.write({"n.py": code("draw_chart", "Axis", doc=DOC)})
+    assert repo.findings() == [("n.py", "stale")]

@@ -1,0 +1,92 @@
+"""Backbones of the real shapes but a tiny size, and pairs that they can learn."""
+
+import json
+from functools import cache
+
+import torch
+from tokenizers import ByteLevelBPETokenizer
+
+from support import code
+
+THINGS = ["invoice", "ticket", "parcel", "sensor", "recipe", "wallet"]
+ACTIONS = {"parse": "Parse", "store": "Store", "render": "Render", "check": "Check"}
+
+
+def rows():
+    return [
+        {
+            "code": code(f"{action}_{thing}", thing.title()),
+            "summary": f"{verb} each {thing} record.",
+            "project": thing,
+            "path": f"shop/{action}_{thing}.py",
+        }
+        for thing in THINGS
+        for action, verb in ACTIONS.items()
+    ]
+
+
+def write_data(folder):
+    folder.mkdir(exist_ok=True)
+    for split, members in {"train": rows(), "dev": rows()[::5], "test": rows()}.items():
+        text = "".join(json.dumps(row) + "\n" for row in members)
+        (folder / f"{split}.jsonl").write_text(text)
+    return folder
+
+
+@cache
+def tokenizer():
+    made = ByteLevelBPETokenizer()
+    texts = [text for row in rows() for text in row.values()] + ['"""'] * 9
+    special = ["<s>", "<pad>", "</s>"]
+    made.train_from_iterator(texts, 400, special_tokens=special, show_progress=False)
+    return made
+
+
+def backbone(folder, shape):
+    """Save a random llama or roberta, and return transformers' own model of it."""
+    import transformers
+
+    torch.manual_seed(0)
+    shared = {
+        "vocab_size": tokenizer().get_vocab_size(),
+        "hidden_size": 64,
+        "intermediate_size": 96,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "initializer_range": 0.1,
+        "bos_token_id": 0,
+        "pad_token_id": 1,
+        "eos_token_id": 2,
+    }
+    if shape == "llama":
+        config = transformers.LlamaConfig(**shared, num_key_value_heads=2)
+        model = transformers.LlamaForCausalLM(config)
+    else:
+        model = transformers.RobertaForMaskedLM(transformers.RobertaConfig(**shared))
+    model.save_pretrained(folder)
+    tokenizer().save(str(folder / "tokenizer.json"))
+    return model.eval()
+
+
+def flags(**settings):
+    """Return `--set` flags; `model_window=8` stands for model.window=8."""
+    return [
+        f"--set={key.replace('_', '.', 1)}={json.dumps(value)}"
+        for key, value in settings.items()
+    ]
+
+
+def quick(backbone_folder, **settings):
+    """Return the flags of a short run on a tiny backbone."""
+    defaults = {
+        "model_backbone": str(backbone_folder),
+        "model_budget": 96,
+        "model_window": 16,
+        "training_budgets": [],
+        "training_precision": "fp32",
+        "training_learning_rate": 0.01,
+        "training_steps": 8,
+        "training_eval_every": 4,
+        "training_patience": 99,
+    }
+    return ["--from-scratch", "--device=cpu", *flags(**defaults | settings)]
