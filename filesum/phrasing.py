@@ -31,13 +31,14 @@ class Evidence:
         """Say whether the name, or its singular, occurs in the evidence."""
         if name.istitle() and name.isalpha() and stem(name.lower()) in self.stems:
             return True
-        parts = name.lower().removesuffix("s").split(".")
-        return all(
-            part in self.text
-            if len(part) > 4
-            else set(map(stem, words(part))) <= self.stems
-            for part in parts
-        )
+        forms = name.lower(), name.lower().removesuffix("s")
+        return any(all(map(self._has_part, form.split("."))) for form in forms)
+
+    def _has_part(self, part: str) -> bool:
+        """A short name must be a whole word: it is inside too many others."""
+        if len(part) > 4:
+            return part in self.text
+        return set(map(stem, words(part))) <= self.stems
 
 
 def invented(text: str, evidence: Evidence) -> list[str]:

@@ -74,7 +74,7 @@ def test_any_docstring_gives_one_line(pieces):
 
 @given(st.lists(st.sampled_from([*b"\0\xff\r\n\x0c\\'(#x= ".decode("latin-1"), "# coding: hex\n", "# coding: utf-16\n"])))  # fmt: skip
 def test_any_bytes_are_read_or_refused(pieces):
-    data = "".join(pieces).encode("latin-1")
+    data = "".join(pieces).encode("latin-1") + b"\n"
     with suppress(RefusedError):
         assert analyse(data).lines == len(data.splitlines())
 

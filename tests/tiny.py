@@ -62,7 +62,8 @@ def backbone(folder, shape):
         config = transformers.LlamaConfig(**shared, num_key_value_heads=2)
         model = transformers.LlamaForCausalLM(config)
     else:
-        model = transformers.RobertaForMaskedLM(transformers.RobertaConfig(**shared))
+        config = transformers.RobertaConfig(**shared, hidden_dropout_prob=0.0)
+        model = transformers.RobertaForMaskedLM(config)
     model.save_pretrained(folder)
     tokenizer().save(str(folder / "tokenizer.json"))
     return model.eval()

@@ -34,12 +34,23 @@ class Suggestion:
         return sorted(self.lines, key=lambda line: line.lower().rstrip(".") in used)
 
 
+def certainty(line: Line) -> float:
+    """Return the mean log-probability of the line's tokens."""
+    return line.log_probability / line.tokens
+
+
+def rank(lines: Sequence[Line]) -> list[Line]:
+    """Return candidate lines, best first."""
+    return sorted(lines, key=certainty, reverse=True)
+
+
 def suggest(lines: Sequence[Line], settings: ModelSettings) -> Suggestion:
-    """Rank candidate lines."""
+    """Rank candidate lines, and judge the first."""
     if not lines:
         return Suggestion((), 0.0)
-    ranked = sorted(lines, key=lambda line: -line.log_probability / line.tokens)
-    mean = ranked[0].log_probability / ranked[0].tokens
-    logit = settings.confidence_slope * mean + settings.confidence_offset
+    ranked = rank(lines)
+    logit = (
+        settings.confidence_slope * certainty(ranked[0]) + settings.confidence_offset
+    )
     texts = tuple(dict.fromkeys(line.text.strip() for line in ranked))
     return Suggestion(texts, (1 + math.tanh(logit / 2)) / 2)

@@ -74,9 +74,10 @@ def _members(path: Path) -> Iterator[tuple[str, bytes]]:
         return
     with tarfile.open(path) as tarred:
         for member in tarred:
-            if member.isfile() and wanted(member.name, member.size):
+            name = member.name.removeprefix("./")
+            if member.isfile() and wanted(name, member.size):
                 handle = tarred.extractfile(member)
-                yield member.name.removeprefix("./"), handle.read() if handle else b""
+                yield name, handle.read() if handle else b""
 
 
 def _read_folder(folder: Path) -> Project:

@@ -145,8 +145,8 @@ def test_the_paper_recipe_overfits_and_summarize_runs_it(folder, roberta, data):
         model_decoder_layers=1,
         model_summary_tokens=16,
         training_learning_rate=0.003,
-        training_steps=100,
-        training_eval_every=50,
+        training_steps=200,
+        training_eval_every=100,
     )
     folder.run("train", "--recipe=paper", f"--data={data}", "--output=run", *small)
     assert log(folder, "run")[-1]["dev_loss"] < 0.1

@@ -1,0 +1,138 @@
+"""The hooks, installed by the real pre-commit and run by a real `git commit`."""
+
+import json
+import shutil
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from support import ROOT, Folder, code, long
+
+NAME = "my lib/café menu.py"
+INVOICES = long("parse_invoice", "InvoiceLine", doc="Parse invoices.")
+SENSORS = long("read_sensor", "Thermometer", doc="Parse invoices.")
+
+
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    return Folder(tmp_path_factory.mktemp("pre-commit"))
+
+
+@pytest.fixture
+def install(home, monkeypatch):
+    """Return a function that sets a hook of this checkout up in a repository."""
+    published = Folder(home / "filesum")
+    if not published.path.exists():
+        shutil.copytree(ROOT / "filesum", published / "filesum")
+        for (
+            name
+        ) in ".pre-commit-hooks.yaml .gitignore pyproject.toml README.md".split():  # noqa: SIM905
+            shutil.copy(ROOT / name, published.path)
+        published.init().commit()
+        # The torch that is here is known to suit this machine.
+        home.write({"pins": f"torch=={version('torch').partition('+')[0]}"})
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(home / "store"))
+    monkeypatch.setenv("PIP_CONSTRAINT", str(home / "pins"))
+    monkeypatch.setenv("PIP_NO_COMPILE", "0")  # To pip, 0 means "compile: no".
+
+    def install(repo, hook="filesum-check", **settings):
+        source = {
+            "repo": str(published.path),
+            "rev": published.git("rev-parse", "HEAD").strip(),
+            "hooks": [{"id": hook, **settings}],
+        }
+        repo.write({".pre-commit-config.yaml": json.dumps({"repos": [source]})})
+        assert repo.call(sys.executable, "-m", "pre_commit", "install").returncode == 0
+        return repo
+
+    return install
+
+
+def blocked(repo, *arguments):
+    """Try to commit, and return what the hook that stopped it said."""
+    done = repo.call("git", "commit", "-m", "Change", *arguments)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def test_a_first_commit_is_checked(repo, install):
+    install(repo).write({NAME: long("f"), "vendor/lib.py": long("f")}).git("add", "-A")
+    said = blocked(repo)
+    assert f"{NAME}:1:1: FS001" in said
+    assert "vendor" not in said
+    repo.commit({NAME: INVOICES})
+
+
+def test_the_check_hook_is_small_and_has_no_torch(repo, install, home):
+    install(repo).commit({NAME: INVOICES})
+    sizes = [
+        sum(path.lstat().st_size for path in env.rglob("*"))
+        for env in home.path.glob("store/*/py_env-*")
+        if not any(env.glob("lib/*/site-packages/torch"))
+    ]
+    assert sizes
+    assert max(sizes) < 120 * 2**20
+
+
+def test_only_what_is_staged_counts(repo, install):
+    install(repo).commit({NAME: INVOICES})
+    repo.write({NAME: SENSORS}).git("add", "-A")
+    repo.write({NAME: INVOICES})
+    assert "FS004" in blocked(repo)
+    assert repo.read(NAME) == INVOICES
+    repo.write({NAME: INVOICES + "x = 1\n"}).git("add", "-A")
+    repo.write({NAME: SENSORS}).git("commit", "-m", "Change")
+    assert repo.read(NAME) == SENSORS
+
+
+@pytest.mark.parametrize("how", [["--all"], ["--", NAME]])
+def test_a_commit_through_a_temporary_index(repo, install, how):
+    install(repo).commit({NAME: INVOICES}).git("update-index", "--index-version=4")
+    assert "FS004" in blocked(repo.write({NAME: SENSORS}), *how)
+
+
+def test_a_linked_worktree(repo, install):
+    install(repo).commit({NAME: INVOICES}).git("worktree", "add", "../linked")
+    linked = Folder(repo.path.parent / "linked").write({NAME: SENSORS})
+    assert "FS004" in blocked(linked, "--all")
+    assert linked.run("accept").exit_code == 0
+    linked.commit()
+
+
+def test_a_submodule_is_checked_from_inside_only(repo, install):
+    library = Folder(repo.path.parent / "library").init()
+    library.commit({NAME: INVOICES, "bare.py": long("f")})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.path)
+    install(repo).commit({"m.py": INVOICES})
+    inside = install(Folder(repo / "library")).write({NAME: SENSORS})
+    inside.git("add", "-A")
+    assert "FS004" in blocked(inside)
+
+
+def test_a_project_in_a_subfolder_has_its_own_settings(repo, install):
+    settings = '[tool.filesum]\nmin-lines = 1\nexclude = ["old"]\n'
+    files = dict.fromkeys(["api/a.py", "api/old/b.py", "c.py"], code("f"))
+    install(repo).write(files | {"api/pyproject.toml": settings}).git("add", "-A")
+    said = blocked(Folder(repo / "api"))
+    assert "api/a.py:1:1: FS001" in said
+    assert said.count("FS001") == 1
+
+
+def test_the_docs_hook_notices_a_deleted_module(repo, install):
+    install(repo, "filesum-docs").write({NAME: INVOICES, "b.py": long("f")})
+    repo.run("docs", "--no-model", "--output=docs/map.md")
+    repo.commit().git("rm", "b.py")
+    assert "docs/map.md is out of date" in blocked(repo)
+    repo.run("docs", "--no-model", "--output=docs/map.md")
+    repo.commit()
+
+
+def test_the_summarize_hook_brings_the_model(repo, install, trained):
+    install(repo, "filesum-summarize", args=["--model", str(trained)])
+    names = [NAME, *(f"m{number}.py" for number in range(11))]
+    repo.write(dict.fromkeys(names, long("parse_invoice", "Invoice"))).git("add", "-A")
+    assert "Wrote 12 docstrings" in blocked(repo)  # In one process.
+    assert repo.read(NAME).startswith('"""')
+    repo.commit()
