@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from filesum import atomic, rules
 from filesum.errors import FilesumError
@@ -60,6 +61,7 @@ def _read(path: Path) -> set[Entry]:
         return set()
     entries = set()
     for number, line in enumerate(path.read_bytes().splitlines(), 1):
+        row: Any
         try:
             row = json.loads(line) if line.strip() else {"format": FORMAT}
         except (ValueError, RecursionError):

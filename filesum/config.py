@@ -84,8 +84,8 @@ class Configs:
 
     def _resolve(self, folder: Path) -> Config:
         home, values = self._stored(folder) or (folder, {})
-        config = Config(home, **{"line_length": self._length(folder)} | values)
-        return replace(config, **self._flags)
+        config = Config(home, line_length=self._length(folder))
+        return replace(config, **values | self._flags)
 
     def _read_nearest(self, folder: Path) -> tuple[Path, dict[str, Any]] | None:
         if (table := _tool(folder, "filesum")) is not None:
@@ -197,7 +197,7 @@ def _checked(table: Any, folder: Path) -> dict[str, Any]:
         "min-confidence": (lambda v: number(v, 0, 1, whole=False), "from 0 to 1"),
         "budget": (lambda v: number(v, 32, 16384), "a whole number from 32 to 16384"),
     }
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in table.items():
         if key not in demands:
             raise FilesumError(

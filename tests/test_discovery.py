@@ -4,7 +4,15 @@ import pytest
 
 from support import Folder, code, long
 
-CLOSED = ["build", "dist", ".tox", "node_modules", "a/site-packages", "a/_vendor", "a/migrations"]  # fmt: skip
+CLOSED = [
+    "build",
+    "dist",
+    ".tox",
+    "node_modules",
+    "a/site-packages",
+    "a/_vendor",
+    "a/migrations",
+]
 
 
 def paths(folder, *arguments):

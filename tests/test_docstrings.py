@@ -86,7 +86,7 @@ def test_an_insertion_is_one_run_of_bytes_between_header_and_code(
         gap = 1  # Otherwise the comment joins the header's block.
     data = saved(header + "\n" * gap + body, encoding, ending)
     edited = docstrings.insert(data, summary)
-    same = len(os.path.commonprefix([data, edited]))
+    same = len(os.path.commonprefix([data, edited]))  # noqa: RUF071
     assert edited.endswith(data[same:])
     assert edited.startswith(saved(header, encoding, ending))
     assert edited.endswith(body.replace("\n", ending).encode(encoding)[-len(body) :])

@@ -9,6 +9,7 @@ import pytest
 
 from support import ROOT, Folder, code, long
 
+COMPILED = shutil.ignore_patterns("__pycache__")
 NAME = "my lib/café menu.py"
 INVOICES = long("parse_invoice", "InvoiceLine", doc="Parse invoices.")
 SENSORS = long("read_sensor", "Thermometer", doc="Parse invoices.")
@@ -24,10 +25,8 @@ def install(home, monkeypatch):
     """Return a function that sets a hook of this checkout up in a repository."""
     published = Folder(home / "filesum")
     if not published.path.exists():
-        shutil.copytree(ROOT / "filesum", published / "filesum")
-        for (
-            name
-        ) in ".pre-commit-hooks.yaml .gitignore pyproject.toml README.md".split():  # noqa: SIM905
+        shutil.copytree(ROOT / "filesum", published / "filesum", ignore=COMPILED)
+        for name in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md"):
             shutil.copy(ROOT / name, published.path)
         published.init().commit()
         # The torch that is here is known to suit this machine.

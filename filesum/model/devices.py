@@ -11,11 +11,7 @@ def choose_device(name: str) -> torch.device:
     """Resolve ``--device``. MPS is used only when it is asked for."""
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
-    available = {
-        "cuda": torch.cuda.is_available,
-        "mps": torch.backends.mps.is_available,
-    }
-    if name in available and not available[name]():
+    if not getattr(torch, name).is_available():
         raise FilesumError(
             f"--device {name}: this torch finds no such device. Use --device cpu."
         )

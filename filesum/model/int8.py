@@ -40,7 +40,7 @@ class Int8Product(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         """Return the product."""
-        product: Tensor = _Product.apply(
+        product: Tensor = _Product.apply(  # type: ignore[no-untyped-call]
             x, self.balance, self.ahead, self.ahead_scale, self.back, self.back_scale
         )
         return product

@@ -90,7 +90,8 @@ def survey(files: Sequence[File], start: Path, store: Cache) -> Overview:
         f for path in modules if path not in tests for f in imports[path]
     )
     popularity = Counter(use for used in uses.values() for use in used)
-    entries, others = [], []
+    entries: list[Entry] = []
+    others: list[Entry] = []
     for path, module in modules.items():
         entry = Entry(
             path,

@@ -56,8 +56,9 @@ def test_a_hostile_name_stays_text(repo):
     repo.write({"a,b\n::error::\x1b[2J%.py": long("f")})
     (line,) = repo.run("check", "--output-format", "github").stdout.splitlines()
     assert line.startswith(
-        r"::error file=a%2Cb%0A%3A%3Aerror%3A%3A\x1b[2J%25.py,line=1,col=1,title=FS001::"
-    )  # fmt: skip
+        r"::error file=a%2Cb%0A%3A%3Aerror%3A%3A\x1b[2J%25.py,"
+        "line=1,col=1,title=FS001::"
+    )
     (line,) = repo.run("check").stdout.splitlines()
     assert line.isprintable()
 
