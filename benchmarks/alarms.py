@@ -20,7 +20,8 @@ from typing import Any
 
 from filesum import freshness
 from filesum.errors import RefusedError
-from filesum.history import Departed, Past, Trail, old_docstring
+from filesum.freshness import Past
+from filesum.history import Departed, Trail, old_docstring
 from filesum.module import GENERATED, NOTEBOOK, Module, analyse
 from filesum.repository import Repository
 from filesum.sentences import first_sentence, topic
@@ -85,7 +86,7 @@ def examine(path: str, file: Followed, read: Any) -> Iterator[dict[str, Any]]:
         kept = replace(module, docstring=previous, summary=first_sentence(previous))
         past = trace(path, file, kept, read, len(file.versions) - 1)
         if past.commit and past.public.keys() != module.public.keys():
-            found = bool(past.lost or freshness.staleness(past.public, kept))
+            found = bool(past.lost or freshness.staleness(past, kept, Path(path).stem))
             yield describe("rewrite", past, kept) | {
                 "found": found,
                 "new": module.summary,
@@ -96,7 +97,7 @@ def examine(path: str, file: Followed, read: Any) -> Iterator[dict[str, Any]]:
         file.accepted["dangling", wording] = past.lost
         yield describe("dangling", past, module)
     names = file.accepted.get(("stale", wording))
-    if freshness.staleness(past.public, module) and (
+    if freshness.staleness(past, module, Path(path).stem) and (
         names is None or freshness.turnover(dict.fromkeys(names, 1), module)
     ):
         file.accepted["stale", wording] = list(module.public)

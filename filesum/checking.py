@@ -117,7 +117,7 @@ def _covers(entry: Entry, finding: Finding) -> bool:
 
 def _read_history(
     top: Path, group: Sequence[tuple[File, Module]], cache: Cache
-) -> tuple[dict[str, history.Past], str]:
+) -> tuple[dict[str, freshness.Past], str]:
     """Return the files' pasts, and what is lacking from them."""
     if git_top(top) != top:
         return {}, "were not checked: there is no git history here"
@@ -153,7 +153,7 @@ def _absence(file: File, module: Module) -> Iterator[Finding]:
         yield Finding(file, module, message, Entry(file.relative, "missing"))
 
 
-def _drift(file: File, module: Module, past: history.Past) -> Iterator[Finding]:
+def _drift(file: File, module: Module, past: freshness.Past) -> Iterator[Finding]:
     def finding(rule: str, message: str, names: Sequence[str]) -> Finding:
         wording = freshness.wording(module.docstring or "")
         entry = Entry(file.relative, rule, wording, tuple(sorted(names)))
@@ -165,7 +165,7 @@ def _drift(file: File, module: Module, past: history.Past) -> Iterator[Finding]:
             f"longer has. Edit it, or run {_command('accept', file)}"
         )
         yield finding("dangling", message, past.lost)
-    if drift := freshness.staleness(past.public, module):
+    if drift := freshness.staleness(past, module, file.path.stem):
         message = (
             f"Stale docstring: it dates from {past.commit[:8]}. Gone since: "
             f"{_listed(drift.gone)}. New: {_listed(drift.came) or 'nothing'}. Run "

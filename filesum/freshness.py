@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from filesum.cache import digest
 from filesum.module import Module
@@ -10,12 +10,25 @@ from filesum.sentences import LICENCE, topic, words
 
 # Set on the tuning repositories of benchmarks/alarms.py.
 GONE_SHARE = 0.6
+SWEPT_SHARE = 0.75
+# These name a file's role, which outlives its definitions.
+_ROLES = topic("base common compat helper misc test tool util utility")
 _MENTION = re.compile(r"(?<![\w/-])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _ABOUT_THE_PAST = re.compile(
     r"\b(?:moved|removed|renamed|replac\w+|deprecated|former\w*|previous\w*|legacy|old"
     r"|no longer|used to|instead|lives? in|now in|was|were|version(?:changed|added))\b",
     re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True)
+class Past:
+    """What history says about one docstring."""
+
+    commit: str = ""  # Where the docstring got its wording.
+    public: dict[str, int] = field(default_factory=dict)  # The definitions then.
+    methods: dict[str, list[str]] = field(default_factory=dict)  # Those of its classes.
+    lost: list[str] = field(default_factory=list)  # Names that it had while mentioned.
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,7 @@ def unexplained(module: Module, module_name: str) -> list[str]:
     if "*" in module.imported:
         return []
     here = {module_name, *module.defined, *module.imported, *module.exported}
+    here |= {target.partition(".")[0] for target in module.imports}
     return sorted(mentions(module.docstring or "", module_name) - here)
 
 
@@ -70,9 +84,8 @@ def turnover(before: Mapping[str, int], module: Module) -> Drift | None:
     """Return the drift if most public definitions are gone, by count and by size."""
     if "*" in module.imported:
         return None
-    here = {*module.defined, *module.imported, *module.exported}
-    spellings = {_spelling(name) for name in here}
-    gone = [name for name in before if _spelling(name) not in spellings]
+    here = _spellings(module)
+    gone = [name for name in before if _spelling(name) not in here]
     if (
         not gone
         or len(gone) < GONE_SHARE * len(before)
@@ -82,22 +95,38 @@ def turnover(before: Mapping[str, int], module: Module) -> Drift | None:
     return Drift(gone, [name for name in module.public if name not in before])
 
 
-def staleness(before: Mapping[str, int], module: Module) -> Drift | None:
+def staleness(past: Past, module: Module, module_name: str) -> Drift | None:
     """Return the drift if it leaves the summary describing another file.
 
     Renames and rewrites replace definitions too, while the summary stays true. So
     the names must also have changed their subject.
     """
-    drift = turnover(before, module)
+    drift = turnover(past.public, module)
     subject = topic(module.summary)
-    if drift is None or not subject:
+    if drift is None or not subject or not module.public:
         return None
-    old, new = _vocabulary(before), _vocabulary(module.defined)
+    methods = {method for name in drift.gone for method in past.methods.get(name, [])}
+    surviving = {_spelling(method) for method in methods} & _spellings(module)
+    if len(surviving) >= max(3, GONE_SHARE * len(methods)):
+        return None  # Classes were renamed, or became functions.
+    kept = past.public.keys() - drift.gone
+    old, new = _vocabulary(past.public), _vocabulary([*module.defined, *kept])
     if echoed := subject & old:
-        return drift if len(echoed - new) > len(echoed & new) - 1 else None
+        return drift if len(echoed - new) >= len(echoed & new) else None
+    # The summary took no word from the old names, so only a clean sweep tells. Even
+    # that says nothing about a package, which is more than its __init__.py.
     gone, came = _vocabulary(drift.gone), _vocabulary(drift.came)
-    is_replaced = len(drift.gone) > 1 and len(drift.came) > 1
-    return drift if is_replaced and len(gone & came) < 0.34 * len(gone) else None
+    is_swept = (
+        module_name != "__init__"
+        and min(len(drift.gone), len(drift.came)) > 1
+        and len(drift.gone) >= SWEPT_SHARE * len(past.public)
+        and len(gone & came) <= len(gone) / 3
+    )
+    return drift if is_swept else None
+
+
+def _spellings(module: Module) -> set[tuple[str, ...]]:
+    return set(map(_spelling, [*module.defined, *module.imported, *module.exported]))
 
 
 def _spelling(name: str) -> tuple[str, ...]:
@@ -106,4 +135,4 @@ def _spelling(name: str) -> tuple[str, ...]:
 
 
 def _vocabulary(names: Iterable[str]) -> set[str]:
-    return {word for word in topic(" ".join(names)) if not word.isdigit()}
+    return {word for word in topic(" ".join(names)) if not word.isdigit()} - _ROLES

@@ -8,24 +8,16 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
 from filesum import freshness, source
 from filesum.cache import Cache, digest
 from filesum.errors import RefusedError
+from filesum.freshness import Past
 from filesum.module import Module, analyse
 from filesum.repository import Commit, Repository
-
-
-@dataclass
-class Past:
-    """What history says about one docstring."""
-
-    commit: str = ""  # Where the docstring got its wording.
-    public: dict[str, int] = field(default_factory=dict)  # The definitions then.
-    lost: list[str] = field(default_factory=list)  # Names that it had while mentioned.
 
 
 class Trail:
@@ -70,14 +62,13 @@ class Trail:
 
     def past(self, current: bytes, module: Module) -> Past:
         """Return the result. The oldest version that parses stands for its time."""
-        commit, public = self._older.commit, self._older.public
-        for candidate, blob in reversed([] if commit else self._versions):
+        lost = sorted(self._lost)
+        for commit, blob in reversed([] if self._older.commit else self._versions):
             with suppress(RefusedError):
                 data = self._read(blob)
-                public = (module if data == current else analyse(data)).public
-                commit = candidate
-                break
-        return Past(commit, public, sorted(self._lost))
+                then = module if data == current else analyse(data)
+                return Past(commit, then.public, then.methods, lost)
+        return replace(self._older, lost=lost)
 
     def _lose(self, defined: list[str]) -> None:
         self._lost += [name for name in self.wanted if name in defined]

@@ -34,6 +34,7 @@ class Module:
     skip: str = ""  # Why no docstring is written here.
     ignored: list[str] = field(default_factory=list)  # Rules that a comment turns off.
     public: dict[str, int] = field(default_factory=dict)  # Name to size in lines.
+    methods: dict[str, list[str]] = field(default_factory=dict)  # Public, by class.
     defined: list[str] = field(default_factory=list)  # At the top, or in a class.
     imported: list[str] = field(default_factory=list)  # "*" stands for unknown names.
     imports: list[str] = field(default_factory=list)  # Dotted; leading dots are kept.
@@ -94,6 +95,7 @@ def analyse(data: bytes) -> Module:
         skip=_reason_to_skip(text, tree, docstring),
         ignored=_ignored(text),
         public={name: size for name, size in sizes.items() if name[0] != "_"},
+        methods={n.name: _methods(n) for n in top if isinstance(n, ast.ClassDef)},
         defined=sorted(defined),
         imported=sorted(imported),
         imports=sorted({target for node in imports for target in _targets(node)}),
@@ -128,11 +130,24 @@ def _names(node: ast.stmt) -> list[str]:
 
 
 def _public_nodes(top: list[ast.stmt]) -> list[ast.stmt]:
-    """Classes and functions; for a file that has none, its constants."""
+    """Classes and functions; for a file that has none, its constants.
+
+    A script's variables are no constants, unless they are spelt as such.
+    """
     definitions: list[ast.stmt] = [
         node for node in top if isinstance(node, _DEFINITIONS)
     ]
-    return definitions or [node for node in top if node.col_offset == 0]
+    runs = any(isinstance(n, ast.Expr) and isinstance(n.value, ast.Call) for n in top)
+    return definitions or [
+        node
+        for node in top
+        if node.col_offset == 0 and not (runs and "".join(_names(node)).islower())
+    ]
+
+
+def _methods(node: ast.ClassDef) -> list[str]:
+    names = [each.name for each in node.body if isinstance(each, _DEFINITIONS)]
+    return [name for name in names if name[0] != "_"]
 
 
 def _targets(node: ast.Import | ast.ImportFrom) -> list[str]:

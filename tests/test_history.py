@@ -48,6 +48,34 @@ def test_edits_that_leave_the_docstring_true_are_no_finding(repo, edited):
     assert repo.commit().findings() == []
 
 
+METHODS = "".join(f"    def {name}(self): ...\n" for name in ("load", "save", "copy"))
+SCRIPT = '"""Show a queue."""\n{0} = 1\nprint({0})\n'
+PACKAGE = "A task queue."
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        (
+            "m.py",
+            code("Wrangler", doc="Wrangling.") + METHODS,
+            code("load", "save", "copy", doc="Wrangling."),
+        ),
+        ("m.py", SCRIPT.format("queue"), SCRIPT.format("thing")),
+        ("m.py", BEFORE, code(doc=DOC) + "import billing\n"),
+        ("m.py", code("CompatDict", doc="Compat."), code("errno", doc="Compat.")),
+        ("p/__init__.py", code(*OLD, doc=PACKAGE), code(*NEW, doc=PACKAGE)),
+    ],
+)
+def test_new_names_alone_do_not_make_a_docstring_stale(repo, name, before, after):
+    assert repo.commit({name: before}).commit({name: after}).findings() == []
+
+
+def test_a_clean_sweep_is_stale_whatever_the_wording(repo):
+    repo.commit({"m.py": code(*OLD, doc=PACKAGE)})
+    assert repo.write({"m.py": code(*NEW, doc=PACKAGE)}).findings() == STALE
+
+
 @pytest.mark.parametrize("is_warm", [True, False])
 def test_drift_that_came_a_little_at_a_time_is_caught(repo, is_warm):
     for count in (1, 2, 3):
@@ -103,6 +131,7 @@ def test_a_lost_name_dangles_before_and_after_the_commit(repo):
     [
         (NAMING, "from billing import parse_invoice\n"),
         (NAMING, "from billing import *\n"),
+        (NAMING, "from parse_invoice import main\n"),
         ("Billing. `parse_invoice` has moved to billing.", ""),
         ("Billing, like `other.parse_invoice`.", ""),
         ("Billing, for `never_defined`.", ""),
