@@ -6,7 +6,7 @@ ends for each file where its docstring differs, or where an earlier run began.
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -32,6 +32,7 @@ class Trail:
         self._versions: list[tuple[str, str]] = []  # (commit, blob)
         self._lost: list[str] = []
         self._older = Past()
+        self._judged: set[bytes] = set()  # Lines that need not be parsed again.
         self._top = b""  # The last version's bytes, to the end of its docstring.
 
     @property
@@ -51,9 +52,10 @@ class Trail:
                 self.wanted = [name for name in self.wanted if name in mentioned]
         if self.same_wording:
             self._versions.append((commit, blob))
-        if any(_may_define(data, name) for name in self.wanted):
+        if self.wanted and (lines := _may_define(data, self.wanted) - self._judged):
             with suppress(RefusedError):
                 self._lose(analyse(data).defined)
+                self._judged |= lines
 
     def join(self, older: Past) -> None:
         """End the trail with what an earlier run found from here back."""
@@ -207,8 +209,10 @@ def _step(
             following.setdefault(origin, []).extend(owners)
 
 
-def _may_define(data: bytes, name: str) -> bool:
-    """A quick test that spares parsing most versions."""
-    word = re.escape(name.encode())
-    pattern = rb"(?:def|class|type) +%b\b|\n[ \t]*%b *[:=,]" % (word, word)
-    return not name.isascii() or re.search(pattern, data) is not None
+def _may_define(data: bytes, names: Sequence[str]) -> set[bytes]:
+    """Return the lines that look like definitions of the names."""
+    word = b"|".join(re.escape(name.encode()) for name in names)
+    if not word.isascii():  # The encoding is unknown, so any change may matter.
+        return {data}
+    start = rb"(?:(?:async +)?def|class|type) +(?:%b)\b|(?:%b) *[:=,]" % (word, word)
+    return set(re.findall(rb"[\r\n][ \t]*+(?:%b)[^\r\n]*" % start, data))
