@@ -66,6 +66,8 @@ def test_a_string_is_misplaced_only_if_it_was_meant_as_the_docstring(
         ("Copyright 2020 X.\nAll rights reserved.\n\nRead feeds.", "Read feeds."),
         ("Wrap :class:`~a.b.Feed` and ``x``.", "Wrap Feed and x."),
         ("See `the site <https://example.com>`_.", "See the site."),
+        ("Follow [the spec](https://example.com).", "Follow the spec."),
+        ('!!! note "Usage"\n    See the guide.\n\nRead feeds.', "Read feeds."),
         ("Licensed under the MIT License.", ""),
     ],
 )

@@ -1,5 +1,6 @@
 """The ``filesum docs`` command."""
 
+import platform
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -71,9 +72,13 @@ def command(
         if not (check or no_model):
             overview = _fill(overview, _generate(overview, files, cache))
     text = render(overview, target)
-    for entry in overview.entries:
-        if entry.origin == "error":
-            note(f"{entry.path} was not read: {entry.summary}")
+    unread = [entry for entry in overview.entries if entry.origin == "error"]
+    for entry in unread:
+        note(f"{entry.path} was not read: {entry.summary}")
+    if any(entry.summary.startswith("syntax error") for entry in unread):
+        note(
+            f"this is Python {platform.python_version()}; newer syntax needs a newer one"
+        )
     if not output:
         click.echo(text.encode(), nl=False)
     elif page.is_current(text):

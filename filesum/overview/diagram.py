@@ -31,17 +31,7 @@ def draw(overview: Overview) -> Diagram | None:
         weights = _weights(entries, group)
     if not weights:
         return None
-    traffic: Counter[str] = Counter()
-    for (one, other), weight in weights.items():
-        traffic.update({one: weight, other: weight})
-    kept = sorted(traffic, key=lambda name: (-traffic[name], name))[:_NODES]
-    arrows = sorted(
-        (pair for pair in weights if pair[0] in kept and pair[1] in kept),
-        key=lambda pair: (-weights[pair], pair),
-    )
-    # Every box keeps its strongest arrow; the rest go by strength.
-    strongest = {next((pair for pair in arrows if name in pair), None) for name in kept}
-    arrows = sorted(sorted(arrows, key=lambda pair: pair not in strongest)[:_ARROWS])
+    arrows = _strongest(weights)
     ids = {
         name: f"n{at}" for at, name in enumerate(sorted({n for a in arrows for n in a}))
     }
@@ -58,9 +48,32 @@ def draw(overview: Overview) -> Diagram | None:
     if len(arrows) < len(weights):
         caption += (
             f" These are the {len(arrows)} strongest of {len(weights)} links between "
-            f"{counted(len(traffic), noun)}."
+            f"{counted(len({name for pair in weights for name in pair}), noun)}."
         )
     return Diagram(lines, caption)
+
+
+def _strongest(weights: Counter[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Choose the arrows. Among equals, one that a detour implies is dropped first."""
+    traffic: Counter[str] = Counter()
+    for (one, other), weight in weights.items():
+        traffic.update({one: weight, other: weight})
+    kept = sorted(traffic, key=lambda name: (-traffic[name], name))[:_NODES]
+
+    def detours(one: str, other: str) -> int:
+        return sum((one, via) in weights and (via, other) in weights for via in kept)
+
+    arrows = sorted(
+        (pair for pair in weights if pair[0] in kept and pair[1] in kept),
+        key=lambda pair: (-weights[pair], detours(*pair), pair),
+    )
+    # A box keeps its best arrow in and out, or it would look like a root or a leaf.
+    needed = {
+        next((pair for pair in arrows if pair[end] == name), None)
+        for name in kept
+        for end in (0, 1)
+    }
+    return sorted(sorted(arrows, key=lambda pair: pair not in needed)[:_ARROWS])
 
 
 def _packages(entries: list[Entry]) -> dict[str, str]:

@@ -146,8 +146,8 @@ def _start_here(overview: Overview, target: Target) -> tuple[str, str]:
 
     def item(path: str, remark: str) -> str:
         summary = _summary(by_path[path]) if path in by_path else ""
-        summary = summary if summary != _MISSING else ""
-        return f"- {target.link(path, path)}: {summary}{' ' * bool(summary)}({remark})"
+        about = f": {summary}" if summary not in ("", _MISSING) else ""
+        return f"- {target.link(path, path)}{about} ({remark})"
 
     starts = [item(path, _code(how)) for how, path in overview.entry_points]
     leaned_on = [

@@ -21,6 +21,7 @@ _TEST = re.compile(
     r"(?:^|/)(?:tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$|tests\.py$)|^(?:t|testing)/"
 )
 _ASIDE = re.compile(r"(?:^|/)(?:examples?|docs?|docs_src|samples?|demos?|benchmarks?)/")
+_CHORES = re.compile(r"(?:release|ci|tools?|utils|maint\w*)/")
 _NAMES = 5
 _SCRIPTS = 4
 _SUMMARY_CHARACTERS = 200
@@ -116,7 +117,7 @@ def survey(files: Sequence[File], start: Path, store: Cache) -> Overview:
 
 
 def _root(path: str, home: str, modules: dict[str, Module]) -> str:
-    for name in ("src", "lib"):
+    for name in ("src", "lib", "python"):
         root = f"{home}/{name}".lstrip("/")
         if path.startswith(root + "/") and f"{root}/__init__.py" not in modules:
             return root
@@ -137,7 +138,8 @@ def _summary(
 
 def _public(module: Module) -> list[str]:
     exported = [name for name in module.exported if name.isidentifier()]
-    return list(dict.fromkeys(exported)) or list(module.public)
+    public = [name for name in module.public if name != "TYPE_CHECKING"]
+    return list(dict.fromkeys(exported)) or public
 
 
 def _main_names(uses: dict[str, int]) -> tuple[str, ...]:
@@ -184,6 +186,7 @@ def _entry_points(
         and not entry.importers
         and entry.path not in {path for _, path in found}
         and entry.name != "setup"
+        and not (found and _CHORES.match(entry.path))
         and not (found and f"{folder_of(entry.path)}/__init__.py" in modules)
     ]
     scripts.sort(key=lambda entry: (-len(entry.imports), entry.path.count("/")))

@@ -55,6 +55,16 @@ def test_the_map_has_the_hierarchy_the_starts_and_the_imports(repo):
     assert "test_money" in text.partition("<details>")[2]
 
 
+def test_no_box_of_a_crowded_diagram_loses_all_its_arrows(repo):
+    repo.git("rm", "-r", "src", "tests")
+    for n in range(10):
+        imports = "".join(f"import p.m{earlier}\n" for earlier in range(n))
+        repo.write({f"p/m{n}.py": code("f", doc="Do it.") + imports})
+    arrows = set(re.findall(r"n(\d) --> n(\d)", page(repo)))
+    assert len(arrows) == 20
+    assert {(str(n + 1), str(n)) for n in range(9)} <= arrows
+
+
 def test_several_projects_each_get_a_section(folder):
     for name in ("a", "b"):
         folder.write({f"libs/{name}/pyproject.toml": f"[project]\nname = 'lib-{name}'"})
