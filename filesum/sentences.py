@@ -77,14 +77,14 @@ def opening(docstring: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Replace reST, epytext and markdown markup with the words that a reader would see."""
+    """Replace reST, epytext and markdown with the words that a reader would see."""
 
     def shown(role: re.Match[str]) -> str:
         target = re.sub(r"(?<=.)\s*<[^<>]*>$", "", role[1] or role[2])
         return target.rpartition(".")[2] if target[0] == "~" else target.lstrip("!.")
 
     text = re.sub(r"`([^`<>]+?)\s*<[^`<>]+>`__?", r"\1", _ROLE.sub(shown, text))
-    text = re.sub(r"(?<!\w)\[([^\[\]]+)\]\([^()\s]+\)", r"\1", text)
+    text = re.sub(r"(?<![\w!])\[([^\[\]]+)\]\((?:http|\.)[^()\s]+\)", r"\1", text)
     text = re.sub(r"(`{1,2})([^`]+)\1(?:_\b)?", r"\2", text)
     return re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", text).removesuffix(":").removesuffix(":")
 

@@ -76,9 +76,8 @@ def command(
     for entry in unread:
         note(f"{entry.path} was not read: {entry.summary}")
     if any(entry.summary.startswith("syntax error") for entry in unread):
-        note(
-            f"this is Python {platform.python_version()}; newer syntax needs a newer one"
-        )
+        version = platform.python_version()
+        note(f"this is Python {version}; newer syntax needs a newer one")
     if not output:
         click.echo(text.encode(), nl=False)
     elif page.is_current(text):
