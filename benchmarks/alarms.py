@@ -22,7 +22,7 @@ from filesum import freshness
 from filesum.errors import RefusedError
 from filesum.freshness import Past
 from filesum.history import Departed, Trail, old_docstring
-from filesum.module import GENERATED, NOTEBOOK, Module, analyse
+from filesum.module import GENERATED, NOTEBOOK, Module, analyse, count_echoes
 from filesum.repository import Repository
 from filesum.sentences import first_sentence, topic
 
@@ -83,7 +83,13 @@ def examine(path: str, file: Followed, read: Any) -> Iterator[dict[str, Any]]:
     previous = old_docstring(read(file.versions[-2][1]))[0] if file.versions[1:] else ""
     before, after = topic(first_sentence(previous)), topic(module.summary)
     if before and len(before & after) <= len(before | after) / 2:
-        kept = replace(module, docstring=previous, summary=first_sentence(previous))
+        code = data.decode(errors="replace").replace(docstring, "") + previous
+        kept = replace(
+            module,
+            docstring=previous,
+            summary=first_sentence(previous),
+            echoes=count_echoes(previous, code),
+        )
         past = trace(path, file, kept, read, len(file.versions) - 1)
         if past.commit and past.public.keys() != module.public.keys():
             found = bool(past.lost or freshness.staleness(past, kept, Path(path).stem))

@@ -11,6 +11,7 @@ from filesum.sentences import LICENCE, topic, words
 # Set on the tuning repositories of benchmarks/alarms.py.
 GONE_SHARE = 0.6
 SWEPT_SHARE = 0.75
+FADED_SHARE = 0.25
 # These name a file's role, which outlives its definitions.
 _ROLES = topic("base common compat helper misc test tool util utility")
 _MENTION = re.compile(r"(?<![\w/-])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
@@ -28,6 +29,7 @@ class Past:
     commit: str = ""  # Where the docstring got its wording.
     public: dict[str, int] = field(default_factory=dict)  # The definitions then.
     methods: dict[str, list[str]] = field(default_factory=dict)  # Those of its classes.
+    echoes: dict[str, int] = field(default_factory=dict)  # As in `Module`.
     lost: list[str] = field(default_factory=list)  # Names that it had while mentioned.
 
 
@@ -57,6 +59,8 @@ def mentions(docstring: str, module_name: str) -> set[str]:
                 name = members[-1]
             elif members and not name[0].isupper():
                 continue  # It belongs to another module.
+            if name.endswith("_"):
+                continue  # A reST link, or a special method.
             before = sentence[max(match.start() - 10, 0) : match.start()]
             after = sentence[match.end() : match.end() + 10]
             if (
@@ -78,6 +82,16 @@ def unexplained(module: Module, module_name: str) -> list[str]:
     here = {module_name, *module.defined, *module.imported, *module.exported}
     here |= {target.partition(".")[0] for target in module.imports}
     return sorted(mentions(module.docstring or "", module_name) - here)
+
+
+def definitions(module: Module) -> set[str]:
+    """Return the names that can dangle.
+
+    A docstring that uses an attribute's name, or a method's of one word, mostly
+    means something else by it.
+    """
+    methods = {name for names in module.methods.values() for name in names}
+    return {*module.top_level, *(name for name in methods if len(words(name)) > 1)}
 
 
 def turnover(before: Mapping[str, int], module: Module) -> Drift | None:
@@ -105,6 +119,10 @@ def staleness(past: Past, module: Module, module_name: str) -> Drift | None:
     subject = topic(module.summary)
     if drift is None or not subject or not module.public:
         return None
+    if module_name == "__init__" and len(drift.came) < min(len(drift.gone), 2):
+        return None  # The definitions have moved down into the package.
+    if _is_still_about(past, module):
+        return None
     methods = {method for name in drift.gone for method in past.methods.get(name, [])}
     surviving = {_spelling(method) for method in methods} & _spellings(module)
     if len(surviving) >= max(3, GONE_SHARE * len(methods)):
@@ -123,6 +141,15 @@ def staleness(past: Past, module: Module, module_name: str) -> Drift | None:
         and len(gone & came) <= len(gone) / 3
     )
     return drift if is_swept else None
+
+
+def _is_still_about(past: Past, module: Module) -> bool:
+    """Say whether most of the summary's words that the code used are still in use."""
+    used = [word for word, count in past.echoes.items() if count and word not in _ROLES]
+    if not used:
+        return sum(map(bool, module.echoes.values())) > len(module.echoes) / 2
+    alive = [w for w in used if module.echoes.get(w, 0) > FADED_SHARE * past.echoes[w]]
+    return len(alive) > len(used) / 2
 
 
 def _spellings(module: Module) -> set[tuple[str, ...]]:

@@ -6,7 +6,7 @@ ends for each file where its docstring differs, or where an earlier run began.
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -54,7 +54,7 @@ class Trail:
             self._versions.append((commit, blob))
         if self.wanted and (lines := _may_define(data, self.wanted) - self._judged):
             with suppress(RefusedError):
-                self._lose(analyse(data).defined)
+                self._lose(freshness.definitions(analyse(data)))
                 self._judged |= lines
 
     def join(self, older: Past) -> None:
@@ -69,10 +69,10 @@ class Trail:
             with suppress(RefusedError):
                 data = self._read(blob)
                 then = module if data == current else analyse(data)
-                return Past(commit, then.public, then.methods, lost)
+                return Past(commit, then.public, then.methods, then.echoes, lost)
         return replace(self._older, lost=lost)
 
-    def _lose(self, defined: list[str]) -> None:
+    def _lose(self, defined: Collection[str]) -> None:
         self._lost += [name for name in self.wanted if name in defined]
         self.wanted = [name for name in self.wanted if name not in defined]
 

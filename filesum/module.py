@@ -9,7 +9,7 @@ from pathlib import Path
 from filesum import rules, source
 from filesum.cache import Cache, digest
 from filesum.errors import RefusedError
-from filesum.sentences import first_sentence
+from filesum.sentences import first_sentence, topic
 
 GENERATED = "generated file"
 NOTEBOOK = "notebook saved as .py"
@@ -29,6 +29,7 @@ class Module:
     lines: int = 0
     docstring: str | None = None
     summary: str = ""
+    echoes: dict[str, int] = field(default_factory=dict)  # See `count_echoes`.
     position: list[int] = field(default_factory=lambda: [1, 1])  # Of the docstring.
     misplaced: str = ""  # How a string that was meant as the docstring fails to be one.
     skip: str = ""  # Why no docstring is written here.
@@ -36,6 +37,7 @@ class Module:
     public: dict[str, int] = field(default_factory=dict)  # Name to size in lines.
     methods: dict[str, list[str]] = field(default_factory=dict)  # Public, by class.
     defined: list[str] = field(default_factory=list)  # At the top, or in a class.
+    top_level: list[str] = field(default_factory=list)
     imported: list[str] = field(default_factory=list)  # "*" stands for unknown names.
     imports: list[str] = field(default_factory=list)  # Dotted; leading dots are kept.
     exported: list[str] = field(default_factory=list)  # `__all__`
@@ -90,6 +92,7 @@ def analyse(data: bytes) -> Module:
         lines=text.count("\n") + (text[-1:] not in ("", "\n")),
         docstring=docstring,
         summary=first_sentence(docstring or ""),
+        echoes=count_echoes(docstring or "", text),
         position=[at.lineno, at.col_offset + 1] if at else [1, 1],
         misplaced=misplaced,
         skip=_reason_to_skip(text, tree, docstring),
@@ -97,11 +100,19 @@ def analyse(data: bytes) -> Module:
         public={name: size for name, size in sizes.items() if name[0] != "_"},
         methods={n.name: _methods(n) for n in top if isinstance(n, ast.ClassDef)},
         defined=sorted(defined),
+        top_level=sorted({name for node in top for name in _names(node)}),
         imported=sorted(imported),
         imports=sorted({target for node in imports for target in _targets(node)}),
         exported=_exported(top),
         is_script=any(map(_is_main_guard, tree.body)),
     )
+
+
+def count_echoes(docstring: str, text: str) -> dict[str, int]:
+    """Count how often the rest of a file uses each word stem of its summary."""
+    stems = sorted(topic(first_sentence(docstring)))
+    text, docstring = text.lower(), docstring.lower()
+    return {each: max(text.count(each) - docstring.count(each), 0) for each in stems}
 
 
 def _statements(body: list[ast.stmt], into: tuple[type, ...]) -> Iterator[ast.stmt]:

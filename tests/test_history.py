@@ -65,6 +65,8 @@ PACKAGE = "A task queue."
         ("m.py", BEFORE, code(doc=DOC) + "import billing\n"),
         ("m.py", code("CompatDict", doc="Compat."), code("errno", doc="Compat.")),
         ("p/__init__.py", code(*OLD, doc=PACKAGE), code(*NEW, doc=PACKAGE)),
+        ("p/__init__.py", BEFORE, code("setup", doc=DOC)),
+        ("m.py", BEFORE, AFTER + "    invoice = validate(parse(invoice))\n"),
     ],
 )
 def test_new_names_alone_do_not_make_a_docstring_stale(repo, name, before, after):
@@ -140,6 +142,21 @@ def test_a_lost_name_dangles_before_and_after_the_commit(repo):
 def test_a_name_that_is_still_there_or_never_was_does_not_dangle(repo, doc, addition):
     repo.commit({"m.py": code(*OLD, doc=doc)})
     assert repo.commit({"m.py": code(*OLD[1:], doc=doc) + addition}).findings() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "member", "findings"),
+    [
+        ("send_all", "def send_all(self): ...", [("m.py", "dangling")]),
+        ("callback", "def callback(self): ...", []),
+        ("max_size", "max_size = 1", []),
+        ("__post_init__", "def __post_init__(self): ...", []),
+    ],
+)
+def test_of_members_only_a_distinctive_method_dangles(repo, name, member, findings):
+    bare = code("Mailbox", doc=f"Mail, with `{name}`.")
+    repo.commit({"m.py": f"{bare}    {member}\n"})
+    assert repo.commit({"m.py": bare}).findings() == findings
 
 
 def test_an_old_version_that_does_not_parse_is_passed_over(repo):
