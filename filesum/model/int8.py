@@ -46,6 +46,11 @@ class Int8Product(nn.Module):
         return product
 
 
+def pays(device: torch.device) -> bool:
+    """Without VNNI, torch's int8 product is some 35 times slower than fp32."""
+    return device.type == "cpu" and bool(torch.cpu._is_vnni_supported())
+
+
 @torch.no_grad()
 def use_int8(network: nn.Module, run_sample: Callable[[], object]) -> None:
     """Give each frozen layer an int8 product, fitted to one forward pass."""
