@@ -119,7 +119,8 @@ def _statements(body: list[ast.stmt], into: tuple[type, ...]) -> Iterator[ast.st
     """Yield statements in order, entering only the definitions in ``into``."""
     stack = body[::-1]
     while stack:
-        yield (node := stack.pop())
+        if isinstance(node := stack.pop(), ast.stmt):  # Not a `case` or an `except`.
+            yield node
         if not hasattr(node, "body") and not isinstance(node, ast.Match):
             continue
         if isinstance(node, into) or not isinstance(node, _DEFINITIONS):

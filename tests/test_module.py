@@ -96,3 +96,20 @@ def test_five_thousand_terms_do_not_crash(term):
         assert analyse(f"__doc__\nx = {term * 5000}a".encode()).lines == 2
     except RefusedError as error:
         assert "Python 3." in str(error)
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "match a:\n    case 1:\n        {}",
+        "try: pass\nexcept E as e:\n    {}",
+        "try: pass\nexcept* E:\n    {}",
+        "try: pass\nfinally:\n    {}",
+        "for i in a: pass\nelse:\n    {}",
+        "while a:\n    {}",
+        "with a:\n    {}",
+    ],
+)
+def test_names_are_found_in_every_kind_of_block(block):
+    assert analyse(block.format("X = 1").encode()).top_level == ["X"]
+    assert analyse(block.format("def f(): pass").encode()).public == {"f": 1}
