@@ -121,6 +121,8 @@ def staleness(past: Past, module: Module, module_name: str) -> Drift | None:
         return None
     if module_name == "__init__" and len(drift.came) < min(len(drift.gone), 2):
         return None  # The definitions have moved down into the package.
+    if not drift.came and len(drift.gone) < SWEPT_SHARE * len(past.public):
+        return None  # What is left is part of what the summary described.
     if _is_still_about(past, module):
         return None
     methods = {method for name in drift.gone for method in past.methods.get(name, [])}
@@ -136,7 +138,8 @@ def staleness(past: Past, module: Module, module_name: str) -> Drift | None:
     gone, came = _vocabulary(drift.gone), _vocabulary(drift.came)
     is_swept = (
         module_name != "__init__"
-        and min(len(drift.gone), len(drift.came)) > 1
+        and len(drift.gone) > 2
+        and len(drift.came) > 1
         and len(drift.gone) >= SWEPT_SHARE * len(past.public)
         and len(gone & came) <= len(gone) / 3
     )

@@ -66,11 +66,19 @@ PACKAGE = "A task queue."
         ("m.py", code("CompatDict", doc="Compat."), code("errno", doc="Compat.")),
         ("p/__init__.py", code(*OLD, doc=PACKAGE), code(*NEW, doc=PACKAGE)),
         ("p/__init__.py", BEFORE, code("setup", doc=DOC)),
+        ("m.py", code(*OLD[:2], doc="Decorators."), code(*NEW, doc="Decorators.")),
         ("m.py", BEFORE, AFTER + "    invoice = validate(parse(invoice))\n"),
     ],
 )
 def test_new_names_alone_do_not_make_a_docstring_stale(repo, name, before, after):
     assert repo.commit({name: before}).commit({name: after}).findings() == []
+
+
+@pytest.mark.parametrize(("kept", "found"), [(2, []), (1, STALE)])
+def test_a_file_that_only_shrinks_must_lose_more(repo, kept, found):
+    repo.commit({"m.py": code(*OLD, "send_email", "Mailbox", doc="Invoice parsing.")})
+    left = code(*["send_email", "Mailbox"][:kept], doc="Invoice parsing.")
+    assert repo.write({"m.py": left}).findings() == found
 
 
 def test_a_clean_sweep_is_stale_whatever_the_wording(repo):
