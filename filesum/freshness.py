@@ -14,6 +14,7 @@ SWEPT_SHARE = 0.75
 FADED_SHARE = 0.25
 # These name a file's role, which outlives its definitions.
 _ROLES = topic("base common compat helper misc test tool util utility")
+_TESTS = {"test", "tests", "unittest", "pytest"}
 _MENTION = re.compile(r"(?<![\w/-])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 _ABOUT_THE_PAST = re.compile(
     r"\b(?:moved|removed|renamed|replac\w+|deprecated|former\w*|previous\w*|legacy|old"
@@ -123,7 +124,7 @@ def staleness(past: Past, module: Module, module_name: str) -> Drift | None:
         return None  # The definitions have moved down into the package.
     if not drift.came and len(drift.gone) < SWEPT_SHARE * len(past.public):
         return None  # What is left is part of what the summary described.
-    if _is_still_about(past, module):
+    if _is_still_about(past, module) or _still_tests_it(module, module_name):
         return None
     methods = {method for name in drift.gone for method in past.methods.get(name, [])}
     surviving = {_spelling(method) for method in methods} & _spellings(module)
@@ -153,6 +154,13 @@ def _is_still_about(past: Past, module: Module) -> bool:
         return sum(map(bool, module.echoes.values())) > len(module.echoes) / 2
     alive = [w for w in used if module.echoes.get(w, 0) > FADED_SHARE * past.echoes[w]]
     return len(alive) > len(used) / 2
+
+
+def _still_tests_it(module: Module, module_name: str) -> bool:
+    """Tests are about what they import, whatever they are called."""
+    named = {name.split(".")[-1] for name in _MENTION.findall(module.summary)}
+    imported = {*module.imported, *".".join(module.imports).split(".")}
+    return bool(_TESTS & set(words(module_name)) and named & imported - _TESTS)
 
 
 def _spellings(module: Module) -> set[tuple[str, ...]]:

@@ -81,6 +81,24 @@ def test_a_file_that_only_shrinks_must_lose_more(repo, kept, found):
     assert repo.write({"m.py": left}).findings() == found
 
 
+@pytest.mark.parametrize(
+    ("name", "imported", "is_stale"),
+    [
+        ("test_m.py", "from shop import billing", False),
+        ("m_test.py", "from shop.billing import total", False),
+        ("test_m.py", "from shop import mail", True),
+        ("m.py", "from shop import billing", True),
+    ],
+)
+def test_tests_are_not_stale_while_they_import_their_subject(
+    repo, name, imported, is_stale
+):
+    doc = "Tests for shop.billing."
+    repo.commit({name: code(*OLD, doc=doc) + "shop.billing.total()\n" * 8})
+    repo.write({name: f"{code(*NEW, doc=doc)}{imported}\n"})
+    assert repo.findings() == [(name, "stale")] * is_stale
+
+
 def test_a_clean_sweep_is_stale_whatever_the_wording(repo):
     repo.commit({"m.py": code(*OLD, doc=PACKAGE)})
     assert repo.write({"m.py": code(*NEW, doc=PACKAGE)}).findings() == STALE
