@@ -11,7 +11,8 @@ from filesum.cache import Cache
 from filesum.config import git_top
 from filesum.discovery import File
 from filesum.errors import RefusedError
-from filesum.module import GENERATED, NOTEBOOK, Module, load
+from filesum.loading import load, preload
+from filesum.module import GENERATED, NOTEBOOK, Module
 from filesum.repository import GitUnavailableError, Repository
 from filesum.terminal import shown
 
@@ -43,6 +44,7 @@ def check(files: Sequence[File], cache: Cache) -> Outcome:
     """Find every broken rule, whether or not it has been accepted."""
     outcome = Outcome()
     documented: dict[Path, list[tuple[File, Module]]] = {}
+    preload((file.path for file in files if not file.skipped), cache)
     for file in files:
         if file.skipped:
             continue

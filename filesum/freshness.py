@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from filesum.cache import digest
 from filesum.module import Module
@@ -42,38 +43,53 @@ class Drift:
     came: list[str]
 
 
+@lru_cache(1024)
 def wording(docstring: str) -> str:
     """Return a hash of what a docstring says, blind to layout and copyright years."""
-    lines = [line for line in docstring.splitlines() if not LICENCE.search(line)]
-    return digest(words(" ".join(lines)))[:12]
+    said = [word for line in docstring.splitlines() for word in _said(line)]
+    return digest(said)[:12]
+
+
+@lru_cache(8192)  # Versions of a docstring share most of their lines.
+def _said(line: str) -> list[str]:
+    return [] if LICENCE.search(line) else words(line)
 
 
 def mentions(docstring: str, module_name: str) -> set[str]:
     """Return the words that the docstring uses as names of code in this file."""
-    found = set()
-    for sentence in re.split(r"(?<=[.!?])\s|\n\s*\n", docstring):
-        if _ABOUT_THE_PAST.search(sentence):
-            continue
-        for match in _MENTION.finditer(sentence):
-            name, *members = match[0].split(".")
-            if module_name in (name, *members[:-1]) and members:
-                name = members[-1]
-            elif members and not name[0].isupper():
-                continue  # It belongs to another module.
-            if name.endswith("_"):
-                continue  # A reST link, or a special method.
-            before = sentence[max(match.start() - 10, 0) : match.start()]
-            after = sentence[match.end() : match.end() + 10]
-            if (
-                "_" in name.strip("_")
-                or re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name)
-                or before.endswith(("`", "`~", "`.", "L{", "C{"))
-                or after.startswith("(")
-                or (name.istitle() and re.match(r" (?:class|exception)\b", after))
-                or (name.istitle() and before.endswith("class "))
-            ):
-                found.add(name)
-    return found
+    sentences = re.split(r"(?<=[.!?])\s|\n\s*\n", docstring)
+    return {name for each in sentences for name in _names_in(each, module_name)}
+
+
+@lru_cache(8192)
+def _names_in(sentence: str, module_name: str) -> list[str]:
+    found = []
+    for match in _MENTION.finditer(sentence):
+        name, *members = match[0].split(".")
+        if members and module_name in (name, *members[:-1]):
+            name = members[-1]
+        elif members and not name[0].isupper():
+            continue  # It belongs to another module.
+        if name.endswith("_"):
+            continue  # A reST link, or a special method.
+        start, end = match.span()
+        if (
+            "_" in name.strip("_")
+            or sentence.endswith(("`", "`~", "`.", "L{", "C{"), 0, start)
+            or sentence.startswith("(", end)
+            or (not name.islower() and _is_class(name, sentence, start, end))
+        ):
+            found.append(name)
+    return found if found and not _ABOUT_THE_PAST.search(sentence) else []
+
+
+def _is_class(name: str, sentence: str, start: int, end: int) -> bool:
+    if name.istitle() and (
+        sentence.endswith("class ", 0, start)
+        or re.match(r" (?:class|exception)\b", sentence[end : end + 11])
+    ):
+        return True
+    return bool(re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name))
 
 
 def unexplained(module: Module, module_name: str) -> list[str]:

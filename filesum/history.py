@@ -82,15 +82,21 @@ def pasts(
 ) -> dict[str, Past]:
     """Return the past of each documented file. With HEAD unmoved, git is not run."""
     stamp, boundary = repository.stamp(), repository.boundary()
-    found, trails, keys, earlier = {}, {}, {}, {}
+    found, trails, stamps, keys, earlier = {}, {}, {}, {}, {}
     for path, module in modules.items():
-        trail = Trail(path, module, repository.blob)
-        keys[path] = digest(trail.wording, trail.wanted, boundary)
-        stored = cache.get("past", repository.top / path, keys[path])
-        if stored and stored["stamp"] == stamp:
+        stamps[path] = digest(stamp, vars(module))
+        stored = cache.get("past", repository.top / path, boundary)
+        if stored and stored["stamp"] == stamps[path]:
             found[path] = Past(**stored["past"])
-        else:
+            continue
+        trail = Trail(path, module, repository.blob)
+        keys[path] = digest(trail.wording, trail.wanted)
+        if not stored or stored["key"] != keys[path]:
+            trails[path] = trail
+        elif stored["repository"] != stamp:
             trails[path], earlier[path] = trail, stored
+        else:
+            found[path] = Past(**stored["past"])
     if not trails:
         return found
     with closing(repository):
@@ -102,8 +108,14 @@ def pasts(
                 found[path] = past = trail.past(current, modules[path])
                 # A new file's past depends on what else is deleted, so it is not kept.
                 if path in committed:
-                    value = {"stamp": stamp, "head": head, "past": vars(past)}
-                    cache.put("past", repository.top / path, keys[path], value)
+                    value = {
+                        "repository": stamp,
+                        "stamp": stamps[path],
+                        "key": keys[path],
+                        "head": head,
+                        "past": vars(past),
+                    }
+                    cache.put("past", repository.top / path, boundary, value)
     return found
 
 
@@ -171,8 +183,7 @@ def _walk(
 ) -> None:
     joins: dict[str, list[str]] = {}
     for path, stored in earlier.items():
-        if stored:
-            joins.setdefault(stored["head"], []).append(path)
+        joins.setdefault(stored["head"], []).append(path)
     for commit in repository.log() if following else []:
         for path in joins.get(commit.id, []):
             if path in following.get(path, []):
@@ -214,5 +225,6 @@ def _may_define(data: bytes, names: Sequence[str]) -> set[bytes]:
     word = b"|".join(re.escape(name.encode()) for name in names)
     if not word.isascii():  # The encoding is unknown, so any change may matter.
         return {data}
-    start = rb"(?:(?:async +)?def|class|type) +(?:%b)\b|(?:%b) *[:=,]" % (word, word)
-    return set(re.findall(rb"[\r\n][ \t]*+(?:%b)[^\r\n]*" % start, data))
+    defines = rb"[ \t]*+(?:(?:async +)?def|class|type) +(?:%b)\b" % word
+    assigns = rb"[ \t]{,4}+(?:%b) *[:=,]" % word  # Deeper, it is inside a function.
+    return set(re.findall(rb"[\r\n](?:%b|%b)[^\r\n]*" % (defines, assigns), data))

@@ -2,12 +2,11 @@
 
 import ast
 import re
+from bisect import bisect, bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from filesum import rules, source
-from filesum.cache import Cache, digest
 from filesum.errors import RefusedError
 from filesum.sentences import first_sentence, topic
 
@@ -44,22 +43,7 @@ class Module:
     is_script: bool = False
 
 
-def load(path: Path, cache: Cache) -> tuple[bytes, Module]:
-    """Return a file's bytes and record, or refuse it."""
-    data = source.read(path)
-    stamp = digest(data)
-    stored = cache.get("module", path, stamp)
-    if stored is None:
-        try:
-            stored = vars(analyse(data))
-        except RefusedError as error:
-            stored = str(error)
-        cache.put("module", path, stamp, stored)
-    if isinstance(stored, str):
-        raise RefusedError(stored)
-    return data, Module(**stored)
-
-
+@source.without_collection()
 def analyse(data: bytes) -> Module:
     """Parse source, and record it."""
     text = source.decode(data)
@@ -225,7 +209,7 @@ def _reason_to_skip(text: str, tree: ast.Module, docstring: str | None) -> str:
             return "no code"
         case [ast.Expr(value=ast.Dict() | ast.List() | ast.Tuple() | ast.Set())]:
             return "literal-only manifest"
-    return "uses __doc__" if "__doc__" in text and _uses_doc(tree) else ""
+    return "uses __doc__" if "__doc__" in text and _uses_doc(text, tree) else ""
 
 
 def _outside_strings(text: str, tree: ast.Module) -> str:
@@ -240,10 +224,24 @@ def _outside_strings(text: str, tree: ast.Module) -> str:
     return "\n".join(line for number, line in lines if number not in inside)
 
 
-def _uses_doc(tree: ast.Module) -> bool:
+def _nodes_on(lines: list[int], tree: ast.Module) -> Iterator[ast.AST]:
+    """Walk the tree, less statements that miss the lines and have no decorators."""
+    stack: list[ast.AST] = [tree]
+    while stack:
+        yield (node := stack.pop())
+        if (
+            not isinstance(node, ast.stmt)
+            or hasattr(node, "decorator_list")
+            or bisect_left(lines, node.lineno) < bisect(lines, node.end_lineno or 0)
+        ):
+            stack += ast.iter_child_nodes(node)
+
+
+def _uses_doc(text: str, tree: ast.Module) -> bool:
     if any("__doc__" in _names(node) for node in _statements(tree.body, into=())):
         return True
-    for node in ast.walk(tree):
+    lines = [n for n, line in enumerate(text.split("\n"), 1) if "__doc__" in line]
+    for node in _nodes_on(lines, tree):
         match node:
             case (
                 ast.Name(id="__doc__", ctx=ast.Load())

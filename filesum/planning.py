@@ -8,7 +8,8 @@ from filesum import checking, docstrings
 from filesum.cache import Cache, digest
 from filesum.discovery import File
 from filesum.errors import RefusedError
-from filesum.module import Module, load
+from filesum.loading import load, preload
+from filesum.module import Module
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ def make_plan(files: Sequence[File], cache: Cache, refresh: bool, writes: bool) 
         findings = checking.unaccepted(outcome.findings)
         stale = {each.file.path for each in findings if each.entry.rule == "stale"}
         plan.notes = outcome.notes
+    preload((file.path for file in files if not file.skipped), cache)
     for file in files:
         if file.skipped:
             plan.settled.append(Result(file, "skipped", file.skipped))

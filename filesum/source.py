@@ -9,7 +9,7 @@ import sys
 import tokenize
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -53,10 +53,21 @@ def decode(data: bytes) -> str:
         ) from error
 
 
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """While a tree lives, garbage collection frees nothing and takes a third longer."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@without_collection()
 def parse(text: str) -> ast.Module:
     """Return CPython's tree. Nothing is imported or run."""
-    collecting = gc.isenabled()
-    gc.disable()  # Collections during a parse free nothing, and take a third of it.
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
@@ -71,9 +82,6 @@ def parse(text: str) -> ast.Module:
         raise RefusedError(
             f"nested too deeply for Python {sys.version.split()[0]} to parse"
         ) from error
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def comments(text: str) -> Iterator[str]:

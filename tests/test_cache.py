@@ -47,3 +47,12 @@ def test_an_edit_that_keeps_size_and_time_is_seen(repo):
     repo.write({"x.py": "x = (\n"})
     os.utime(repo / "x.py", ns=(status.st_atime_ns, status.st_mtime_ns))
     assert repo.run("check").exit_code == 2
+
+
+def test_many_new_files_are_parsed_side_by_side_with_the_same_result(repo):
+    repo.write({f"many/m{n}.py": long(f"f{n}", doc="Many.") for n in range(200)})
+    repo.write({"many/bad.py": "x = (\n", "many/signal.py": long("f") + "1 / 0\n"})
+    cold, warm = repo.spawn("check"), repo.spawn("check")
+    assert (cold.stdout, cold.stderr) == (warm.stdout, warm.stderr)
+    assert (cold.returncode, cold.stdout.count("FS001")) == (2, 2)
+    assert "many/bad.py" in cold.stdout + cold.stderr

@@ -13,7 +13,8 @@ from typing import Literal
 from filesum.cache import Cache
 from filesum.discovery import File
 from filesum.errors import RefusedError
-from filesum.module import GENERATED, Module, load
+from filesum.loading import load, preload
+from filesum.module import GENERATED, Module
 from filesum.overview.graph import Graph, dotted, folder_of
 from filesum.overview.projects import Project, read_project
 
@@ -63,6 +64,7 @@ def survey(files: Sequence[File], start: Path, store: Cache) -> Overview:
     top = Path(os.path.commonpath({file.top for file in files} or {start}))
     by_path = {f.path.relative_to(top).as_posix(): f for f in files if not f.skipped}
     modules, errors = {}, {}
+    preload((file.path for file in by_path.values()), store)
     for path, file in by_path.items():
         try:
             modules[path] = load(file.path, store)[1]
