@@ -12,15 +12,16 @@ import sys
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 from filesum.cache import Cache
 from filesum.checking import check
 from filesum.discovery import discover
 
-from measuring import FILESUM, machine, run, typical
+from measuring import FILESUM, machine, run
 
 
-def compare(clone: Path, files: list[Path], scratch: Path) -> None:
+def compare(clone: Path, files: list[Path], scratch: Path, count: int) -> None:
     """Print each command's time, and its ratio to its peer."""
     one = max(files, key=lambda path: path.stat().st_size)
     commands = {
@@ -36,10 +37,13 @@ def compare(clone: Path, files: list[Path], scratch: Path) -> None:
         "docs --no-model, warm": [FILESUM, "docs", "--no-model"],
     }  # fmt: skip
     run(FILESUM, "check", folder=clone, cache=scratch)
-    times: dict[str, float] = {}
-    for name, command in commands.items():
-        cache = scratch if "warm" in name else None
-        times[name] = seconds = typical(*command, folder=clone, cache=cache)
+    rounds: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(count):  # In turns, since a machine's speed drifts.
+        for name, command in commands.items():
+            cache = scratch if "warm" in name else None
+            rounds[name].append(run(*command, folder=clone, cache=cache).seconds)
+    times = {name: median(each) for name, each in rounds.items()}
+    for name, seconds in times.items():
         peer = "import click" if "one file" in name else "interrogate"
         ratio = f"{seconds / times[peer]:.3f} of {peer}" if "," in name else ""
         print(f"| {name} | {seconds:.3f} s | {ratio} |", flush=True)
@@ -68,12 +72,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
     parser.add_argument("--growth", action="store_true")
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     files = list(check(discover([arguments.clone]), Cache()).judged)
     lines = sum(path.read_bytes().count(b"\n") for path in files)
     print(f"{machine()}. {len(files)} files, {lines:,} lines.")
     with tempfile.TemporaryDirectory() as scratch:
-        compare(arguments.clone, files, Path(scratch))
+        compare(arguments.clone, files, Path(scratch), arguments.rounds)
         if arguments.growth:
             print("| files | check, cold | check, warm | docs, warm |")
             for count in (1000, 10_000):

@@ -1,5 +1,7 @@
 """The ``filesum`` command: its lazily imported subcommands and one error handler."""
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -36,6 +38,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Collecting during imports, and at exit, is a tenth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")

@@ -50,10 +50,11 @@ class _Finder:
 
     def under(self, start: Path) -> Iterator[File]:
         for path in self._candidates(start):
-            if not self.closed(path.parent, start) and os.path.lexists(path):
-                config = self.configs.of(path.parent)
+            folder = path.parent
+            if not self.closed(folder, start) and os.path.lexists(path):
+                config = self.configs.of(folder)
                 if not config.excludes(path):
-                    yield self._file(path, self.top_of(path.parent) or start)
+                    yield _file(path, config, self.top_of(folder) or start)
 
     def named(self, path: Path) -> File:
         """Hooks name every changed file, so the folder rules hold here too."""
@@ -68,11 +69,7 @@ class _Finder:
             return File(path, config, top, "matches `exclude`")
         if path.suffix not in (".py", ".pyw") and not _is_script(path):
             return File(path, config, top, "not a Python source file")
-        return self._file(path, top)
-
-    def _file(self, path: Path, top: Path) -> File:
-        reason = "symlink" if os.path.islink(path) else ""  # noqa: PTH114
-        return File(path, self.configs.of(path.parent), top, reason)
+        return _file(path, config, top)
 
     def _candidates(self, start: Path) -> Iterator[Path]:
         if top := git_top(start):
@@ -109,6 +106,11 @@ class _Finder:
             or os.path.isfile(folder / ".git")  # noqa: PTH113 (A submodule.)
         )
         return folder if is_closed else None
+
+
+def _file(path: Path, config: Config, top: Path) -> File:
+    reason = "symlink" if os.path.islink(path) else ""  # noqa: PTH114
+    return File(path, config, top, reason)
 
 
 def _is_script(path: Path) -> bool:

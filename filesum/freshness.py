@@ -113,7 +113,7 @@ def definitions(module: Module) -> set[str]:
 
 def turnover(before: Mapping[str, int], module: Module) -> Drift | None:
     """Return the drift if most public definitions are gone, by count and by size."""
-    if "*" in module.imported:
+    if "*" in module.imported or before.keys() <= module.public.keys():
         return None
     here = _spellings(module)
     gone = [name for name in before if _spelling(name) not in here]
