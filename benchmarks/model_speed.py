@@ -80,7 +80,7 @@ def with_llama_cpp(gguf: Path) -> System:
 
 def equal_tokens(codes: list[str], counts: list[int], gguf: Path | None) -> None:
     """Print the seconds for one input of 512 tokens, and of 4,096."""
-    model = checkpoint.load(SHIPPED, SETTINGS, CPU, devices.choose_dtype(CPU))
+    model = checkpoint.load(SHIPPED, SETTINGS, CPU)
     systems = {"filesum": ours(model), "transformers": with_transformers()}
     systems |= {"llama.cpp": with_llama_cpp(gguf)} if gguf else {}
     for budget, count in zip((512, 4096), counts, strict=True):

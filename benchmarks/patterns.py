@@ -35,9 +35,7 @@ def main() -> None:
     options = parser.parse_args()
     device = devices.choose_device("auto")
     settings = replace(read_manifest(options.model).model, budget=options.budget)
-    model = checkpoint.load(
-        options.model, settings, device, devices.choose_dtype(device)
-    )
+    model = checkpoint.load(options.model, settings, device)
     pairs = load_data(options.corpus, ("dev",)).splits["dev"]
     pairs = sorted(
         batches.usable(pairs, TrainingSettings()), key=lambda p: shuffled(p.path)

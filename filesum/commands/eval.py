@@ -82,9 +82,7 @@ def command(
         raise FilesumError(f"{data_name} has no pair to score in its {split} split.")
     output.mkdir(parents=True, exist_ok=True)
     where, settings = devices.choose_device(device or "auto"), manifest.model
-    loaded = checkpoint.load(
-        folder, settings, where, devices.choose_dtype(where, precision)
-    )
+    loaded = checkpoint.load(folder, settings, where, precision)
     loaded = replace(
         loaded, settings=replace(settings, budget=budget or settings.budget)
     )

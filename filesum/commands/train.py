@@ -126,7 +126,7 @@ def _compare(run: "Run", start: Path | None) -> None:
     means = []
     for label, folder in (("before", start or SHIPPED), ("after", run.folder)):
         settings = read_manifest(folder).model
-        model = checkpoint.load(folder, settings, device, run.model.network.dtype)
+        model = checkpoint.load(folder, settings, device)
         scores = evaluate.score(evaluate.predict(model, pairs, "neighbours", 0))
         metrics = scores[evaluate.OVERALL][evaluate.MODEL]
         means.append(metrics["ROUGE-L"][0])

@@ -12,8 +12,11 @@ from torch import Tensor
 
 from filesum import atomic
 from filesum.errors import FilesumError
+from filesum.model import int8
 from filesum.model.backbone import load_backbone
-from filesum.model.inputs import Vocabulary
+from filesum.model.devices import choose_dtype
+from filesum.model.inputs import Source, Vocabulary, encode
+from filesum.model.masks import collate
 from filesum.model.settings import (
     SETTINGS_FILE,
     WEIGHTS_FILE,
@@ -25,6 +28,18 @@ from filesum.model.transformer import PrefixLM
 
 if TYPE_CHECKING:
     from filesum.model.encoder_decoder import EncoderDecoder
+
+# Ordinary source, on which the size of each channel is measured for int8.
+_SAMPLE = Source(
+    '''from os import path
+class Reader(Base):
+    """Read the records of a file, in order."""
+    def load(self, name: str, limit=10):
+        # Skip what is missing.
+        return [x for x in self.rows if path.exists(name)]
+''',
+    "store/reader.py",
+)
 
 
 @dataclass(frozen=True)
@@ -86,14 +101,20 @@ def assign(model: Model, weights: Mapping[str, Tensor], origin: Path) -> None:
 
 
 def load(
-    folder: Path, settings: ModelSettings, device: torch.device, dtype: torch.dtype
+    folder: Path, settings: ModelSettings, device: torch.device, precision: str = "auto"
 ) -> Model:
     """Return the checkpoint in ``folder``, ready for inference."""
-    weights = read_weights(folder)
+    weights, dtype = read_weights(folder), choose_dtype(device, precision)
     model = build(settings, device, dtype)
     assign(model, weights, folder)
-    model.network.eval().requires_grad_(False)
-    model.network.freeze()
+    network = model.network.eval().requires_grad_(False)
+    network.freeze()
+    # Where there is bf16, it is about as quick, and needs no fitting.
+    is_slow = precision == "auto" and dtype == torch.float32
+    if is_slow and int8.pays(device) and isinstance(network, PrefixLM):
+        batch = collate([encode(_SAMPLE, model.vocabulary, settings)], device)
+        summary = [model.vocabulary.start, *model.vocabulary.encode("Read a file.")]
+        int8.use_int8(network, lambda: network(batch, torch.tensor([summary])))
     return model
 
 

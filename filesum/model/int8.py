@@ -1,10 +1,11 @@
-"""Multiply by the frozen weights in int8, forward and backward, while training.
+"""Multiply by the frozen weights in int8.
 
 Rows are quantised as they come. A few channels of the backbone's activations are
 far larger than the rest, so part of each channel's size is moved into the weight
 first, as in SmoothQuant.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -17,50 +18,44 @@ from filesum.model.lora import Adapted
 class Int8Product(nn.Module):
     """Stands in for ``linear(x, weight)``, given inputs like ``sample``."""
 
-    balance: Tensor
-    ahead: Tensor
-    ahead_scale: Tensor
-    back: Tensor
-    back_scale: Tensor
-
-    def __init__(self, weight: Tensor, sample: Tensor) -> None:
+    def __init__(self, weight: Tensor, sample: Tensor, trains: bool) -> None:
         super().__init__()
-        size = sample.float().square().mean(0).sqrt().clamp(min=1e-4)
-        balance = (weight.float().square().mean(0).sqrt().clamp(min=1e-4) / size).sqrt()
-        ahead, ahead_scale = _quantise((weight / balance).T.contiguous(), 0)
-        back, back_scale = _quantise(weight, 0)
-        for name, tensor in {
-            "balance": balance,
-            "ahead": ahead,
-            "ahead_scale": ahead_scale,
-            "back": back,
-            "back_scale": back_scale,
-        }.items():
-            self.register_buffer(name, tensor, persistent=False)
+        self.balance = (_typical(weight) / _typical(sample)).sqrt()
+        ahead, scale = _quantise(weight / self.balance, 1)
+        self.ahead = ahead.T, scale.T
+        self.back = _quantise(weight, 0) if trains else None
 
     def forward(self, x: Tensor) -> Tensor:
         """Return the product."""
-        product: Tensor = _Product.apply(  # type: ignore[no-untyped-call]
-            x, self.balance, self.ahead, self.ahead_scale, self.back, self.back_scale
+        if self.back is None:
+            return _multiply(x * self.balance, *self.ahead)
+        return _Product.apply(  # type: ignore[no-untyped-call]
+            x, self.balance, *self.ahead, *self.back
         )
-        return product
 
 
 def pays(device: torch.device) -> bool:
     """Without VNNI, torch's int8 product is some 35 times slower than fp32."""
-    return device.type == "cpu" and bool(torch.cpu._is_vnni_supported())
+    is_capped = "ONEDNN_MAX_CPU_ISA" in os.environ
+    return device.type == "cpu" and torch.cpu._is_vnni_supported() and not is_capped
 
 
 @torch.no_grad()
 def use_int8(network: nn.Module, run_sample: Callable[[], object]) -> None:
-    """Give each frozen layer an int8 product, fitted to one forward pass."""
+    """Give each frozen layer an int8 product, fitted to one forward pass.
 
-    def fit(layer: Adapted, inputs: tuple[Tensor]) -> None:
+    A layer whose update is merged will not train, and gives up its exact weight.
+    """
+
+    def fit(layer: Adapted, inputs: tuple[Tensor], output: Tensor) -> None:
         # Token 0, the attention sink, is unlike all others.
-        layer.for_training = Int8Product(layer.weight, inputs[0][:, 1:].flatten(0, 1))
+        sample = inputs[0][:, 1:].flatten(0, 1)
+        layer.quick = Int8Product(layer.weight, sample, trains=layer.lora is not None)
+        if layer.lora is None:
+            layer.weight = torch.empty(0)
 
     layers = [module for module in network.modules() if isinstance(module, Adapted)]
-    hooks = [layer.register_forward_pre_hook(fit) for layer in layers]
+    hooks = [layer.register_forward_hook(fit) for layer in layers]
     run_sample()
     for hook in hooks:
         hook.remove()
@@ -80,11 +75,14 @@ class _Product(torch.autograd.Function):
 
 def _multiply(x: Tensor, weight: Tensor, weight_scale: Tensor) -> Tensor:
     rows, scale = _quantise(x.flatten(0, -2), -1)
-    return (torch._int_mm(rows, weight) * scale * weight_scale).unflatten(
-        0, x.shape[:-1]
-    )
+    product = torch._int_mm(rows, weight).float().mul_(scale).mul_(weight_scale)
+    return product.unflatten(0, x.shape[:-1])
 
 
 def _quantise(x: Tensor, dim: int) -> tuple[Tensor, Tensor]:
     scale = x.float().abs().amax(dim, keepdim=True).clamp(min=1e-20) / 127
-    return (x * scale.reciprocal()).round().to(torch.int8), scale
+    return (x * scale.reciprocal()).round_().to(torch.int8), scale
+
+
+def _typical(rows: Tensor) -> Tensor:
+    return rows.float().square().mean(0).sqrt().clamp(min=1e-4)

@@ -34,12 +34,12 @@ class Adapted(nn.Module):
         super().__init__()
         self.register_buffer("weight", weight, persistent=False)
         self.lora: LowRank | None = LowRank(weight.shape[1], weight.shape[0], rank)
-        self.for_training: nn.Module | None = None  # A quicker, rougher product.
+        self.quick: nn.Module | None = None  # A quicker, rougher product.
 
     def forward(self, x: Tensor) -> Tensor:
         """Apply the layer."""
-        if self.for_training is not None and torch.is_grad_enabled():
-            y: Tensor = self.for_training(x)
+        if self.quick is not None and (self.lora is None or torch.is_grad_enabled()):
+            y: Tensor = self.quick(x)
         else:
             y = functional.linear(x, self.weight)
         return y if self.lora is None else self.lora(x, y)

@@ -50,9 +50,7 @@ class Summarizer:
         from filesum.model import checkpoint, devices
 
         device = devices.choose_device(self._device)
-        model = checkpoint.load(
-            self.folder, self._manifest.model, device, devices.choose_dtype(device)
-        )
+        model = checkpoint.load(self.folder, self._manifest.model, device)
         return replace(model, settings=self.settings)
 
     def suggest(self, requests: Sequence[Request], cache: Cache) -> list[Suggestion]:

@@ -17,7 +17,7 @@ SOURCES = [Source(row["code"], row["path"]) for row in tiny.rows()[::4]]
 @pytest.fixture(scope="module")
 def model(trained):
     settings = read_manifest(trained).model
-    return checkpoint.load(trained, settings, torch.device("cpu"), torch.float32)
+    return checkpoint.load(trained, settings, torch.device("cpu"), "fp32")
 
 
 def texts(found):

@@ -113,6 +113,15 @@ def test_int8_gradients_point_the_same_way(llama):
     assert torch.cosine_similarity(exact, rough, 0) > 0.98
 
 
+@torch.no_grad()
+def test_int8_logits_are_close_to_the_exact_ones(llama):
+    network, batch = build(llama[0]), collate([source(60), source(40)], CPU)
+    network.freeze()
+    exact = network(batch, SUMMARY)
+    int8.use_int8(network, lambda: network(collate([source(30)], CPU), SUMMARY[:1]))
+    assert 0 < (network(batch, SUMMARY) - exact).norm() / exact.norm() < 0.1
+
+
 @pytest.mark.parametrize("device", DEVICES)
 def test_an_accelerator_agrees_with_the_cpu(network, device):
     expected = gradients(network)
