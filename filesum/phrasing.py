@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from filesum.sentences import FILLER, stem, words
+from filesum.sentences import FILLER, stem, topic, words
 
 # A phrase that ends in one of these was cut short.
 _UNFINISHED = frozenset(
     """a an the and or of for to with by from as at into via is are its that which
     using such their e.g i.e between within than""".split()  # noqa: SIM905
 )
+_GENERIC = "code helper support utility utilities"
 _NAME = re.compile(r"[^\W\d][\w]*(?:\.[^\W\d]\w+)*|\d[\w.]*\w|\d")
 
 
@@ -67,6 +68,11 @@ def repeats(text: str) -> bool:
         or len(set(pairs)) < len(pairs)
         or any(content.count(word) > 2 for word in content)
     )
+
+
+def restates(text: str, path: str) -> bool:
+    """Say whether the text tells nothing that the file's path does not."""
+    return bool(path) and topic(text) <= topic(f"{path} {_GENERIC}")
 
 
 def is_whole(text: str) -> bool:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from filesum.model.settings import ModelSettings
 
+# Nats a token. On dev this halves such lines, and moves neither BLEU nor ROUGE-L.
+_RESTATING = 0.3
+
 
 @dataclass(frozen=True)
 class Line:
@@ -14,6 +17,7 @@ class Line:
     text: str = ""
     log_probability: float = 0.0
     tokens: int = 0
+    restates_path: bool = False
 
     def extended(self, piece: str, log_probability: float) -> "Line":
         """Return the line with one more token."""
@@ -40,8 +44,10 @@ def certainty(line: Line) -> float:
 
 
 def rank(lines: Sequence[Line]) -> list[Line]:
-    """Return candidate lines, best first."""
-    return sorted(lines, key=certainty, reverse=True)
+    """Return candidate lines, best first. It costs to say no more than the path."""
+    return sorted(
+        lines, key=lambda line: _RESTATING * line.restates_path - certainty(line)
+    )
 
 
 def suggest(lines: Sequence[Line], settings: ModelSettings) -> Suggestion:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import torch
@@ -85,7 +85,11 @@ def generate(
             room = len(group) // 2 * length
             continue
         for at, search in zip(group, searches, strict=True):
-            results[at] = search.ended or search.closed
+            path = sources[at].path
+            results[at] = [
+                replace(line, restates_path=phrasing.restates(line.text, path))
+                for line in search.ended or search.closed
+            ]
         waiting = waiting[len(group) :]
     return results
 

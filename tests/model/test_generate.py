@@ -5,6 +5,7 @@ import torch
 
 from filesum import phrasing
 from filesum.model import checkpoint
+from filesum.model.choice import Line, rank
 from filesum.model.generate import generate
 from filesum.model.inputs import Source
 from filesum.model.settings import read_manifest
@@ -69,6 +70,18 @@ def test_broken_phrases_are_not_whole(line):
 def test_stutters_are_seen(line):
     assert phrasing.repeats(line)
     assert not phrasing.repeats("Read the feed and write the page.")
+
+
+@pytest.mark.parametrize("line", ["Feed parsing utilities.", "The parser for feeds."])
+def test_a_line_that_only_restates_the_path_is_seen(line):
+    assert phrasing.restates(line, "feeds/parser.py")
+    assert not phrasing.restates(line, "feeds/atom.py")
+
+
+def test_restating_the_path_loses_a_close_race_only():
+    bare = Line("Feed parser.", -4.0, 4, restates_path=True)
+    close, far = Line("Parse Atom feeds.", -4.4, 4), Line("Draw feeds.", -9.0, 4)
+    assert rank([far, bare, close]) == [close, bare, far]
 
 
 @pytest.mark.parametrize(
