@@ -149,7 +149,10 @@ def _start_here(overview: Overview, target: Target) -> tuple[str, str]:
         about = f": {summary}" if summary not in ("", _MISSING) else ""
         return f"- {target.link(path, path)}{about} ({remark})"
 
-    starts = [item(path, _code(how)) for how, path in overview.entry_points]
+    ways: dict[str, list[str]] = {}
+    for how, path in overview.entry_points:
+        ways.setdefault(path, []).append(_code(how))
+    starts = [item(path, ", ".join(hows)) for path, hows in ways.items()]
     leaned_on = [
         item(entry.path, f"imported by {counted(entry.importers, 'module')}")
         for entry in central(overview)

@@ -55,6 +55,14 @@ def test_the_map_has_the_hierarchy_the_starts_and_the_imports(repo):
     assert "test_money" in text.partition("<details>")[2]
 
 
+def test_a_module_with_several_entry_points_starts_once(repo):
+    more = PROJECT.replace(" }", ', till = "shop.cli:till" }')
+    text = page(repo.write({"pyproject.toml": more}))
+    start = text.partition("## Start here")[2].partition("##")[0]
+    (line,) = (each for each in start.splitlines() if "cli.py" in each)
+    assert line.endswith("(`shop`, `till`)")
+
+
 def test_no_box_of_a_crowded_diagram_loses_all_its_arrows(repo):
     repo.git("rm", "-r", "src", "tests")
     for n in range(10):
