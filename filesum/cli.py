@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import os
 import sys
 from typing import Any
 
@@ -41,6 +42,9 @@ class _Commands(click.Group):
         # Collecting during imports, and at exit, is a tenth of a short run.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        # By default torch's threads spin 30 times as long for each other, which
+        # makes a run several times slower when other programs want the cores.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
