@@ -69,6 +69,8 @@ def point(options: argparse.Namespace) -> list[float] | None:
     if task == "inference":
         network.requires_grad_(False).freeze()
 
+    devices.keep_freed_memory()
+
     def one_pass(n: int) -> float:
         names = [*range(1, n, 4)][:: -(-n // 4 // 768)][:768]
         source = Encoded([1] * n, [*range(0, n, n // 64)], names)
@@ -91,7 +93,7 @@ def point(options: argparse.Namespace) -> list[float] | None:
         resource.setrlimit(resource.RLIMIT_DATA, (options.gigabytes << 30,) * 2)
     try:
         times = [one_pass(int(length))]
-        while sum(times) < 4 and len(times) < 5:
+        while sum(times) < 12 and len(times) < 3:
             times.append(one_pass(int(length)))
     except RuntimeError as error:
         if "memory" not in str(error):

@@ -14,7 +14,7 @@ from filesum import atomic
 from filesum.errors import FilesumError
 from filesum.model import int8
 from filesum.model.backbone import load_backbone
-from filesum.model.devices import choose_dtype
+from filesum.model.devices import choose_dtype, keep_freed_memory
 from filesum.model.inputs import Source, Vocabulary, encode
 from filesum.model.masks import collate
 from filesum.model.settings import (
@@ -115,6 +115,7 @@ def load(
         batch = collate([encode(_SAMPLE, model.vocabulary, settings)], device)
         summary = [model.vocabulary.start, *model.vocabulary.encode("Read a file.")]
         int8.use_int8(network, lambda: network(batch, torch.tensor([summary])))
+    keep_freed_memory()
     return model
 
 

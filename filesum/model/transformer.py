@@ -132,7 +132,9 @@ class Cache:
         for index, (key, value) in enumerate(self.source):
             self.source[index] = key[files], value[files]
         self.padding, self.lengths = self.padding[files], self.lengths[files]
-        self.summary = self.summary[:, :, :, files]
+        written = self.summary[: self.step, :, :, files]
+        self.summary = self.summary[:, :, :, : len(files)]
+        self.summary[: self.step] = written
 
 
 class PrefixLM(nn.Module):
@@ -203,19 +205,22 @@ class PrefixLM(nn.Module):
         count = sum(len(batch.tokens) for batch in batches)
         n = max(batch.tokens.shape[1] for batch in batches)
         heads, size, depth = self.stack[0].heads, self.stack[0].size, len(self.stack)
-        stored = self.embedding.new_zeros(depth, 2, count, heads, n, size)
+        # A tensor for each layer, so that `Cache.keep` frees them as it copies.
+        stored = [
+            self.embedding.new_zeros(2, count, heads, n, size) for _ in self.stack
+        ]
         real = batches[0].real.new_zeros(count, n)
         row = 0
         for batch in batches:
             b, length = batch.tokens.shape
             real[row : row + b, :length] = batch.real
-            self._encode(batch, stored[:, :, row : row + b, :, :length])
+            self._encode(batch, [t[:, row : row + b, :, :length] for t in stored])
             row += b
         return Cache(
             [(key, value) for key, value in stored],
             to_bias(real[:, None], self.dtype),
             real.sum(1),
-            stored.new_zeros(steps, depth, 2, count, beam, heads, size),
+            self.embedding.new_empty(steps, depth, 2, count, beam, heads, size),
         )
 
     def decode(self, cache: Cache, tokens: Tensor, parents: Tensor) -> Tensor:
@@ -238,7 +243,7 @@ class PrefixLM(nn.Module):
             x = layer.finish(x, mixed + weights[..., n:] @ values)
         return self._logits(x)
 
-    def _encode(self, batch: Batch, stored: Tensor) -> None:
+    def _encode(self, batch: Batch, stored: list[Tensor]) -> None:
         layout = lay_out(batch, self.settings, self.dtype)
         at = torch.arange(batch.tokens.shape[1], device=batch.tokens.device)
         rotation = self._rotation(at.expand_as(batch.tokens))
@@ -247,7 +252,7 @@ class PrefixLM(nn.Module):
             x, slot[0], slot[1] = layer(x, rotation, layout, None)
         # Nothing reads the last layer's output for the source, only its K and V.
         last = self.stack[-1]
-        _, stored[-1, 0], stored[-1, 1] = last.to_heads(
+        _, stored[-1][0], stored[-1][1] = last.to_heads(
             last.project(x)[1], rotation, rotation
         )
 
