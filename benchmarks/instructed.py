@@ -12,12 +12,11 @@ import argparse
 from transformers import pipeline
 
 from filesum.model.backbone import load_backbone
-from filesum.model.inputs import Source, encode
+from filesum.model.inputs import encode
 from filesum.model.settings import SHIPPED, read_manifest
 from filesum.sentences import first_sentence
-from filesum.training.corpus import shuffled
 from filesum.training.datasets import load_data
-from filesum.training.evaluate import cells
+from filesum.training.evaluate import as_source, cells, sample
 from filesum.training.metrics import METRICS, interval
 from filesum.training.targets import reshape
 
@@ -34,14 +33,12 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     options = parser.parse_args()
     pairs = load_data(options.corpus, (options.split,)).splits[options.split]
-    pairs = [pair for pair in pairs if pair.code.count("\n") >= 100]
-    pairs.sort(key=lambda pair: shuffled(pair.path + pair.summary))
     settings = read_manifest(SHIPPED).model
     vocabulary = load_backbone(settings).vocabulary
     chat = pipeline("text-generation", options.model, dtype="float32")
     answers = []
-    for pair in pairs[: options.files]:
-        tokens = encode(Source(pair.code, pair.path), vocabulary, settings).tokens
+    for pair in sample(pairs, 100, options.files):
+        tokens = encode(as_source(pair, "cold"), vocabulary, settings).tokens
         question = PROMPT.format(vocabulary.tokenizer.decode(tokens[1:]))
         turns = [
             {"role": "user", "content": question},

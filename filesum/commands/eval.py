@@ -69,15 +69,13 @@ def command(
     from filesum.model import checkpoint, devices
     from filesum.model.settings import SHIPPED, read_manifest
     from filesum.training import evaluate
-    from filesum.training.corpus import shuffled
     from filesum.training.datasets import load_data
 
     folder = Path(model or SHIPPED)
     manifest = read_manifest(folder)
     data = load_data(data_name, (split,))
     options.report_bad_rows(data.bad_rows)
-    pairs = [p for p in data.splits.get(split, []) if p.code.count("\n") >= min_lines]
-    pairs = sorted(pairs, key=lambda pair: shuffled(pair.path + pair.summary))[:limit]
+    pairs = evaluate.sample(data.splits.get(split, []), min_lines, limit)
     if not pairs:
         raise FilesumError(f"{data_name} has no pair to score in its {split} split.")
     output.mkdir(parents=True, exist_ok=True)

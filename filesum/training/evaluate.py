@@ -14,6 +14,7 @@ from filesum.model.generate import generate
 from filesum.model.inputs import Source
 from filesum.suggesting import in_batches
 from filesum.training.baselines import BASELINES
+from filesum.training.corpus import shuffled
 from filesum.training.metrics import METRICS, interval
 from filesum.training.pairs import Pair
 
@@ -32,6 +33,12 @@ class Prediction:
     lines: dict[str, str]
     confidence: float
     candidates: list[dict[str, Any]]
+
+
+def sample(pairs: Sequence[Pair], min_lines: int, limit: int | None) -> list[Pair]:
+    """Return up to ``limit`` of the long pairs, in an order that is a hash."""
+    long = [pair for pair in pairs if pair.code.count("\n") >= min_lines]
+    return sorted(long, key=lambda pair: shuffled(pair.path + pair.summary))[:limit]
 
 
 def as_source(pair: Pair, setting: str) -> Source:
