@@ -20,13 +20,15 @@ class Evidence:
     """The text that a summary may take names from: file, path and neighbours."""
 
     text: str  # Lower case.
+    spaced: str  # Its words, each between spaces.
     stems: frozenset[str]
 
     @classmethod
     def of(cls, *texts: str) -> "Evidence":
         """Index the given texts."""
         text = "\n".join(texts)
-        return cls(text.lower(), frozenset(map(stem, set(words(text)))))
+        said = words(text)
+        return cls(text.lower(), f" {' '.join(said)} ", frozenset(map(stem, set(said))))
 
     def has(self, name: str) -> bool:
         """Say whether the name, or its singular, occurs in the evidence."""
@@ -36,9 +38,10 @@ class Evidence:
         return any(all(map(self._has_part, form.split("."))) for form in forms)
 
     def _has_part(self, part: str) -> bool:
-        """A short name must be a whole word: it is inside too many others."""
+        """A name must be made of whole words: "Dantic" is not in "pydantic"."""
         if len(part) > 4:
-            return part in self.text
+            letters = " ?".join("".join(words(part)))
+            return part in self.text and bool(re.search(f" {letters}s? ", self.spaced))
         return set(map(stem, words(part))) <= self.stems
 
 

@@ -89,9 +89,12 @@ def test_restating_the_path_loses_a_close_race_only():
     [
         ("Wrap the FeedParser for RSS feeds.", []),
         ("Wrap the FeedReader for Django.", ["FeedReader", "Django"]),
+        ("Wrap the Feedparser, or feed_parser_url.", ["feed_parser_url"]),
+        ("Models for Dantic and EedParser in Pydantic.", ["Dantic", "EedParser"]),
+        ("Wrap FeedPar and rss_ur.", ["FeedPar", "rss_ur"]),
         ("Read really simple syndication (RSS).", ["really", "simple", "syndication"]),
     ],
 )
 def test_names_that_the_file_lacks_are_invented(line, names):
-    evidence = phrasing.Evidence.of("class FeedParser: rss_url = 1")
+    evidence = phrasing.Evidence.of("class FeedParser(pydantic.Model): rss_url = 1")
     assert phrasing.invented(line, evidence) == names
