@@ -8,6 +8,7 @@ import click
 
 from filesum import source, writing
 from filesum.docstrings import QUOTES
+from filesum.model.choice import varied
 from filesum.outline import Outline
 from filesum.planning import Job, Result
 from filesum.suggesting import Suggester
@@ -34,7 +35,7 @@ def review(jobs: Sequence[Job], suggester: Suggester, writes: bool) -> Iterator[
             if isinstance(each, Result):
                 yield each
                 continue
-            lines = writing.lines(each, suggester)[:3]
+            lines = varied(writing.lines(each, suggester), 3)
             _show(each, lines, f"{index + 1}/{len(jobs)}")
             line = _ask(lines, job.file.config.line_length - QUOTES)
             if line is None:

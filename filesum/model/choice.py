@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from filesum.model.settings import ModelSettings
+from filesum.sentences import topic
 
 # Nats a token. On dev this halves such lines, and moves neither BLEU nor ROUGE-L.
 _RESTATING = 0.3
@@ -48,6 +49,21 @@ def rank(lines: Sequence[Line]) -> list[Line]:
     return sorted(
         lines, key=lambda line: _RESTATING * line.restates_path - certainty(line)
     )
+
+
+def varied(lines: Sequence[str], count: int) -> list[str]:
+    """Return the first line, then each time the one least like those before it."""
+
+    def likeness(line: str) -> float:
+        own = topic(line)
+        return max(len(own & each) / (len(own | each) or 1) for each in topics)
+
+    chosen, left = list(lines[:1]), list(lines[1:])
+    while left and len(chosen) < count:
+        topics = [topic(line) for line in chosen]
+        chosen.append(min(left, key=likeness))
+        left.remove(chosen[-1])
+    return chosen
 
 
 def suggest(lines: Sequence[Line], settings: ModelSettings) -> Suggestion:
