@@ -1,8 +1,9 @@
 """Fit a checkpoint's confidence to its dev predictions, and set its threshold.
 
-    python training/calibrate.py CHECKPOINT EVAL_FOLDER
+    python training/calibrate.py CHECKPOINT EVAL_FOLDER [EVAL_FOLDER ...]
 
-Confidence becomes an estimate of a line's ROUGE-L against the authors' own.
+Confidence becomes an estimate of a line's ROUGE-L against the authors' own. Give one
+evaluation for each setting: the threshold is the lowest that any of them asks for.
 """
 
 import argparse
@@ -22,23 +23,35 @@ from filesum.training.metrics import METRICS
 LEFT_ALONE = 0.04
 
 
+def points(evaluation: Path) -> torch.Tensor:
+    """Return a row of certainty and ROUGE-L for each file that got a line."""
+    found = []
+    for text in (evaluation / "predictions.jsonl").read_text().splitlines():
+        row = json.loads(text)
+        if lines := rank([Line(**each) for each in row["candidates"]]):
+            score = METRICS["ROUGE-L"](lines[0].text, row["reference"])
+            found.append((certainty(lines[0]), score / 100))
+    return torch.tensor(found)
+
+
 def main() -> None:
     """Rewrite the checkpoint's settings, and print how well the fit holds."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("evaluation", type=Path)
+    parser.add_argument("evaluations", type=Path, nargs="+")
     arguments = parser.parse_args()
     manifest = read_manifest(arguments.checkpoint)
-    about = json.loads((arguments.evaluation / "scores.json").read_bytes())
-    if (about["split"], about["weights_sha256"]) != ("dev", manifest.weights_sha256):
-        parser.error("the evaluation must be of this checkpoint, on the dev split")
-    points = []
-    for text in (arguments.evaluation / "predictions.jsonl").read_text().splitlines():
-        row = json.loads(text)
-        if lines := rank([Line(**each) for each in row["candidates"]]):
-            score = METRICS["ROUGE-L"](lines[0].text, row["reference"])
-            points.append((certainty(lines[0]), score / 100))
-    given, scores = torch.tensor(sorted(points)).T
+    for folder in arguments.evaluations:
+        about = json.loads((folder / "scores.json").read_bytes())
+        if (about["split"], about["weights_sha256"]) != (
+            "dev",
+            manifest.weights_sha256,
+        ):
+            parser.error(f"{folder} must be of this checkpoint, on the dev split")
+    by_setting = [points(folder) for folder in arguments.evaluations]
+    least = min(each[:, 0].quantile(LEFT_ALONE) for each in by_setting)
+    pooled = torch.cat(by_setting)
+    given, scores = pooled[pooled[:, 0].argsort()].T
     fit = torch.zeros(2, requires_grad=True)
     optimizer = torch.optim.Adam([fit], lr=0.05)
     for _ in range(2000):
@@ -51,7 +64,7 @@ def main() -> None:
         manifest.model,
         confidence_slope=round(fit[0].item(), 3),
         confidence_offset=round(fit[1].item(), 3),
-        min_confidence=round(confidence.quantile(LEFT_ALONE).item(), 3),
+        min_confidence=round((fit[0] * least + fit[1]).sigmoid().item(), 3),
     )
     text = replace(manifest, model=settings).to_json()
     atomic.write(arguments.checkpoint / SETTINGS_FILE, text.encode())
