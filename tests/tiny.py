@@ -3,6 +3,7 @@
 import json
 from functools import cache
 
+import pytest
 import torch
 from tokenizers import ByteLevelBPETokenizer
 
@@ -10,6 +11,13 @@ from support import code
 
 THINGS = ["invoice", "ticket", "parcel", "sensor", "recipe", "wallet"]
 ACTIONS = {"parse": "Parse", "store": "Store", "render": "Render", "check": "Check"}
+ACCELERATORS = [
+    pytest.param(name, marks=pytest.mark.skipif(not there, reason=f"no {name} device"))
+    for name, there in {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+    }.items()
+]
 
 
 def rows():

@@ -3,6 +3,9 @@
 Rows are quantised as they come. A few channels of the backbone's activations are
 far larger than the rest, so part of each channel's size is moved into the weight
 first, as in SmoothQuant.
+
+Without VNNI, ``torch._int_mm`` is some 35 times slower than fp32, so the product goes
+through oneDNN. AVX2 adds pairs of products in 16 bits, which leaves the weights 7.
 """
 
 import os
@@ -14,6 +17,8 @@ from torch import Tensor, nn
 
 from filesum.model.lora import Adapted
 
+_HAS_VNNI = torch.cpu._is_vnni_supported() and "ONEDNN_MAX_CPU_ISA" not in os.environ
+
 
 class Int8Product(nn.Module):
     """Stands in for ``linear(x, weight)``, given inputs like ``sample``."""
@@ -21,9 +26,9 @@ class Int8Product(nn.Module):
     def __init__(self, weight: Tensor, sample: Tensor, trains: bool) -> None:
         super().__init__()
         self.balance = (_typical(weight) / _typical(sample)).sqrt()
-        ahead, scale = _quantise(weight / self.balance, 1)
-        self.ahead = ahead.T, scale.T
-        self.back = _quantise(weight, 0) if trains else None
+        most = 127 if _HAS_VNNI else 63
+        self.ahead = _quantise(weight / self.balance, most)
+        self.back = _quantise(weight.T.contiguous(), most) if trains else None
 
     def forward(self, x: Tensor) -> Tensor:
         """Return the product."""
@@ -34,10 +39,10 @@ class Int8Product(nn.Module):
         )
 
 
-def pays(device: torch.device) -> bool:
-    """Without VNNI, torch's int8 product is some 35 times slower than fp32."""
-    is_capped = "ONEDNN_MAX_CPU_ISA" in os.environ
-    return device.type == "cpu" and torch.cpu._is_vnni_supported() and not is_capped
+def pays(device: torch.device, training: bool = False) -> bool:
+    """Say whether int8 beats fp32. On AVX2 it takes the many rows of training."""
+    is_quick = _HAS_VNNI or (training and torch.cpu._is_avx2_supported())
+    return device.type == "cpu" and is_quick
 
 
 @torch.no_grad()
@@ -74,14 +79,32 @@ class _Product(torch.autograd.Function):
 
 
 def _multiply(x: Tensor, weight: Tensor, weight_scale: Tensor) -> Tensor:
-    rows, scale = _quantise(x.flatten(0, -2), -1)
-    product = torch._int_mm(rows, weight).float().mul_(scale).mul_(weight_scale)
-    return product.unflatten(0, x.shape[:-1])
+    rows, scale = _quantise(x.flatten(0, -2), 127)
+    if not _HAS_VNNI and torch.cpu._is_avx2_supported():
+        product = _avx2_product((rows.int() + 128).to(torch.uint8), weight)
+    else:
+        product = torch._int_mm(rows, weight.T).float()
+    return product.mul_(scale).mul_(weight_scale.T).unflatten(0, x.shape[:-1])
 
 
-def _quantise(x: Tensor, dim: int) -> tuple[Tensor, Tensor]:
-    scale = x.float().abs().amax(dim, keepdim=True).clamp(min=1e-20) / 127
-    return (x * scale.reciprocal()).round_().to(torch.int8), scale
+@torch.library.custom_op("filesum::avx2_product", mutates_args=())
+def _avx2_product(rows: Tensor, weight: Tensor) -> Tensor:
+    """Return ``(rows - 128) @ weight.T``. The compiler cannot trace packed weights."""
+    packed = torch.ops.onednn.qlinear_prepack(weight, None)
+    scales, zeros = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
+    return torch.ops.onednn.qlinear_pointwise(
+        rows, 1.0, 128, packed, scales, zeros, None, 1.0, 0, torch.float, "none", [], ""
+    )
+
+
+@_avx2_product.register_fake
+def _(rows: Tensor, weight: Tensor) -> Tensor:
+    return rows.new_empty(rows.shape[0], weight.shape[0], dtype=torch.float)
+
+
+def _quantise(rows: Tensor, most: int) -> tuple[Tensor, Tensor]:
+    scale = rows.float().abs().amax(1, keepdim=True).clamp(min=1e-20) / most
+    return (rows * scale.reciprocal()).round_().to(torch.int8), scale
 
 
 def _typical(rows: Tensor) -> Tensor:

@@ -8,14 +8,9 @@ from filesum.model.inputs import Encoded
 from filesum.model.masks import collate
 from filesum.model.settings import ModelSettings
 
+from tiny import ACCELERATORS
+
 CPU = torch.device("cpu")
-DEVICES = [
-    pytest.param(name, marks=pytest.mark.skipif(not there, reason=f"no {name} device"))
-    for name, there in {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-    }.items()
-]
 SUMMARY = torch.tensor([[7, 8, 9], [10, 11, 12]])
 
 
@@ -104,6 +99,15 @@ def test_checkpointing_leaves_the_gradients_as_they_are(network):
     torch.testing.assert_close(gradients(network), expected)
 
 
+@pytest.mark.skipif(not int8.pays(CPU, training=True), reason="not x86")
+def test_the_avx2_product_does_not_overflow(monkeypatch):
+    monkeypatch.setattr(int8, "_HAS_VNNI", False)
+    weight = torch.cat([torch.ones(8, 64), -torch.ones(8, 64)])
+    rows = torch.cat([torch.ones(1, 3, 64), -torch.ones(1, 3, 64)], 1)
+    product = int8.Int8Product(weight, rows[0], trains=False)
+    torch.testing.assert_close(product(rows), rows @ weight.T)
+
+
 def test_int8_gradients_point_the_same_way(llama):
     network = build(llama[0])
     exact = gradients(network)
@@ -122,7 +126,7 @@ def test_int8_logits_are_close_to_the_exact_ones(llama):
     assert 0 < (network(batch, SUMMARY) - exact).norm() / exact.norm() < 0.1
 
 
-@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("device", ACCELERATORS)
 def test_an_accelerator_agrees_with_the_cpu(network, device):
     expected = gradients(network)
     found = gradients(network.to(device), torch.device(device))
