@@ -13,7 +13,7 @@ from pathlib import Path
 
 import torch
 
-from filesum.model import checkpoint, devices
+from filesum.model import checkpoint, devices, likelihood
 from filesum.model.inputs import Source, encode
 from filesum.model.settings import SHIPPED, read_manifest
 from filesum.training import batches
@@ -43,7 +43,7 @@ def main() -> None:
     encoded = (
         (
             encode(Source(p.code, p.path), model.vocabulary, settings),
-            batches.target(p, model),
+            likelihood.target(p.summary, model),
         )
         for p in pairs
     )
@@ -61,10 +61,10 @@ def main() -> None:
         attention = "dense" if name == "dense" else "sparse"
         model.network.settings = replace(settings, attention=attention)
         group = [
-            batches.Example(replace(s, **change), target) for s, target in examples
+            likelihood.Example(replace(s, **change), target) for s, target in examples
         ]
         found[name] = [
-            batches.losses(model.network, model, [each]).item() / len(each.target)
+            likelihood.losses(model.network, model, [each]).item() / len(each.target)
             for each in group
         ]
         gaps = [a - b for a, b in zip(found[name], found["as trained"], strict=True)]

@@ -1,80 +1,77 @@
-"""Measure whether the model can tell a file's own docstring from a neighbour's.
+"""Measure `check --semantic` on docstrings swapped between the files of a folder.
 
-    python benchmarks/swaps.py CORPUS [--files 200]
+    python benchmarks/swaps.py CORPUS dev|test [--files 200] [--model DIR]
 
-A docstring's fit is the log-probability that it gains from the file's name and code,
-over that from the folder's name alone. The threshold is set on dev, for 2% of false
-alarms, and then applied to test.
+The split's files are written out twice: with their own summaries, and with each
+folder's summaries moved round. The long files that got another text are judged.
 """
 
 import argparse
-from dataclasses import replace
-from pathlib import PurePosixPath
+import math
+import tempfile
+from pathlib import Path, PurePosixPath
 
-import torch
-
-from filesum.model import checkpoint, devices
-from filesum.model.inputs import Source, encode
-from filesum.model.settings import SHIPPED, read_manifest
-from filesum.training import batches
+from filesum import mismatches
+from filesum.cache import Cache
+from filesum.config import Configs
+from filesum.discovery import discover
+from filesum.loading import load
 from filesum.training.corpus import shuffled
 from filesum.training.datasets import load_data
+from filesum.training.evaluate import sample
 from filesum.training.pairs import Pair
-from filesum.training.targets import reshape
 
-FALSE_ALARMS = 0.02
-
-
-def fit(model: checkpoint.Model, pair: Pair, summary: str) -> float:
-    """Return the nats that the summary gains from the file."""
-    target = batches.target(replace(pair, summary=reshape(summary) or summary), model)
-    losses = []
-    folder = f"{PurePosixPath(pair.path).parent}/"
-    for source in (Source("", folder), Source(pair.code, pair.path)):
-        given = batches.Example(
-            encode(source, model.vocabulary, model.settings), target
-        )
-        losses.append(batches.losses(model.network, model, [given]).item())
-    return losses[0] - losses[1]
+FALSE_ALARMS = (0.005, 0.01, 0.02)
 
 
-def swaps(pairs: list[Pair]) -> list[tuple[Pair, str]]:
-    """Give each long file the summary of another file in its folder."""
-    pairs = sorted(pairs, key=lambda pair: shuffled(pair.path))
-    found = []
-    for at, pair in enumerate(pairs):
-        others = [
-            other.summary
-            for other in pairs[at:] + pairs[:at]
-            if PurePosixPath(other.path).parent == PurePosixPath(pair.path).parent
-            and other.summary != pair.summary
-        ]
-        if others and pair.code.count("\n") >= 100:
-            found.append((pair, others[0]))
-    return found
+def swapped(pairs: list[Pair]) -> dict[Pair, str]:
+    """Give each file the summary of the next in its folder, in the order of a hash."""
+    folders: dict[PurePosixPath, list[Pair]] = {}
+    for pair in sorted(pairs, key=lambda pair: shuffled(pair.path)):
+        folders.setdefault(PurePosixPath(pair.path).parent, []).append(pair)
+    return {
+        pair: members[(at + 1) % len(members)].summary
+        for members in folders.values()
+        for at, pair in enumerate(members)
+    }
 
 
-@torch.inference_mode()
+def gaps(summaries: dict[Pair, str], judged: list[Pair], model: str) -> list[float]:
+    """Return the judged files' gaps, largest first. Without a rival there is none."""
+    with tempfile.TemporaryDirectory() as scratch:
+        top, cache = Path(scratch), Cache()
+        (top / "pyproject.toml").touch()
+        for pair, summary in summaries.items():
+            (top / pair.path).parent.mkdir(parents=True, exist_ok=True)
+            (top / pair.path).write_text(f"{summary!r}\n{pair.code}")
+        paths = [top / pair.path for pair in judged]
+        files = discover(paths, Configs(model=model), print)
+        subjects = [(file, load(file.path, cache)[1]) for file in files]
+        found = [each.gap for each in mismatches.suspects(subjects, cache)]
+    return sorted(found, reverse=True) + [-math.inf] * (len(judged) - len(found))
+
+
 def main() -> None:
-    """Print the share of swaps found, and of false alarms, on each split."""
+    """Print the swaps found and the false alarms. On dev, try other thresholds too."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
+    parser.add_argument("split", choices=["dev", "test"])
     parser.add_argument("--files", type=int, default=200)
+    parser.add_argument("--model", type=lambda path: str(Path(path).resolve()))
     options = parser.parse_args()
-    settings = read_manifest(SHIPPED).model
-    model = checkpoint.load(SHIPPED, settings, devices.choose_device("auto"))
-    data, threshold = load_data(options.corpus, ("dev", "test")), 0.0
-    for split in ("dev", "test"):
-        cases = swaps(data.splits[split])[: options.files]
-        own = torch.tensor([fit(model, pair, pair.summary) for pair, _ in cases])
-        swapped = torch.tensor([fit(model, pair, other) for pair, other in cases])
-        if split == "dev":
-            threshold = own.quantile(FALSE_ALARMS).item()
-        found, false = ((each < threshold).float().mean() for each in (swapped, own))
+    pairs = load_data(options.corpus, (options.split,)).splits[options.split]
+    moved = swapped(pairs)
+    judged = sample([p for p in pairs if moved[p] != p.summary], 100, options.files)
+    own = gaps({pair: pair.summary for pair in pairs}, judged, options.model)
+    wrong = gaps(moved, judged, options.model)
+    thresholds = [mismatches.THRESHOLD]
+    if options.split == "dev":
+        thresholds += [own[int(share * len(own))] for share in FALSE_ALARMS]
+    for threshold in thresholds:
+        found, false = (sum(gap > threshold for gap in each) for each in (wrong, own))
         print(
-            f"{split}, {len(cases)} files, under {threshold:.1f} nats: "
-            f"{found:.1%} of swaps found, {false:.1%} false alarms",
-            flush=True,
+            f"over {threshold:.1f} nats, of {len(judged)} files: "
+            f"{found} swaps found, {false} false alarms"
         )
 
 

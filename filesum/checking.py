@@ -41,7 +41,7 @@ class Outcome:
 
 
 def check(files: Sequence[File], cache: Cache) -> Outcome:
-    """Find every broken rule, whether or not it has been accepted."""
+    """Find every broken rule that needs no model, accepted or not."""
     outcome = Outcome()
     documented: dict[Path, list[tuple[File, Module]]] = {}
     preload((file.path for file in files if not file.skipped), cache)
@@ -53,7 +53,8 @@ def check(files: Sequence[File], cache: Cache) -> Outcome:
         except RefusedError as error:
             outcome.refused.append((file, str(error)))
             continue
-        outcome.judged[file.path] = active = file.config.rules - set(module.ignored)
+        active = file.config.rules - {"mismatched", *module.ignored}
+        outcome.judged[file.path] = active
         if module.skip in (GENERATED, NOTEBOOK):
             continue
         if not (module.docstring or "").strip():
@@ -142,7 +143,7 @@ def _absence(file: File, module: Module) -> Iterator[Finding]:
     if module.misplaced:
         message = (
             f"Misplaced docstring: this string {module.misplaced}, so Python ignores "
-            f"it. Make it a plain string at the top, or run {_command('accept', file)}"
+            f"it. Make it a plain string at the top, or run {advice('accept', file)}"
         )
         yield Finding(file, module, message, Entry(file.relative, "misplaced"))
     elif module.lines >= file.config.min_lines:
@@ -150,7 +151,7 @@ def _absence(file: File, module: Module) -> Iterator[Finding]:
         message = (
             f"{'Missing' if module.docstring is None else 'Empty'} module docstring in "
             f"a file of {module.lines} lines. "
-            f"Run {_command('summarize' + lowered, file)}"
+            f"Run {advice('summarize' + lowered, file)}"
         )
         yield Finding(file, module, message, Entry(file.relative, "missing"))
 
@@ -164,14 +165,14 @@ def _drift(file: File, module: Module, past: freshness.Past) -> Iterator[Finding
     if past.lost:
         message = (
             f"Dangling docstring: it names {_listed(past.lost)}, which this file no "
-            f"longer has. Edit it, or run {_command('accept', file)}"
+            f"longer has. Edit it, or run {advice('accept', file)}"
         )
         yield finding("dangling", message, past.lost)
     if drift := freshness.staleness(past, module, file.path.stem):
         message = (
             f"Stale docstring: it dates from {past.commit[:8]}. Gone since: "
             f"{_listed(drift.gone)}. New: {_listed(drift.came) or 'nothing'}. Run "
-            f"{_command('summarize --refresh', file)}, or {_command('accept', file)}"
+            f"{advice('summarize --refresh', file)}, or {advice('accept', file)}"
         )
         yield finding("stale", message, list(module.public))
 
@@ -181,6 +182,7 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
-def _command(name: str, file: File) -> str:
+def advice(name: str, file: File) -> str:
+    """Return the command to run on the file, quoted for a shell."""
     path = shown(file.path)
     return f"`filesum {name} {shlex.quote('./' + path if path[0] == '-' else path)}`"

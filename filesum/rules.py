@@ -7,6 +7,7 @@ CODES = {
     "misplaced": "FS002",
     "dangling": "FS003",
     "stale": "FS004",
+    "mismatched": "FS005",
 }
 
 

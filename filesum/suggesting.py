@@ -60,14 +60,14 @@ class Suggester:
         """Return the user's threshold, or else the checkpoint's."""
         if file.config.min_confidence is not None:
             return file.config.min_confidence
-        return self._summarizer(file).settings.min_confidence
+        return self.summarizer(file).settings.min_confidence
 
     def answer(self, questions: Sequence[Question]) -> list[Suggestion]:
         """Return a suggestion for each question."""
         answers: dict[int, Suggestion] = {}
         groups: dict[Summarizer, dict[int, Request]] = {}
         for at, question in enumerate(questions):
-            groups.setdefault(self._summarizer(question.file), {})[at] = _request(
+            groups.setdefault(self.summarizer(question.file), {})[at] = _request(
                 question
             )
         for summarizer, requests in groups.items():
@@ -75,7 +75,8 @@ class Suggester:
             answers.update(zip(requests, found, strict=True))
         return [answers[at] for at in range(len(questions))]
 
-    def _summarizer(self, file: File) -> Summarizer:
+    def summarizer(self, file: File) -> Summarizer:
+        """Return the checkpoint that the file's settings name."""
         key = file.config.model, file.config.device, file.config.budget
         if key not in self._summarizers:
             self._summarizers[key] = Summarizer(file.config)

@@ -16,7 +16,7 @@ from support import ROOT
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("filesum/**/*.md")]
 LAYERS = ["cli", "commands", "training", "model"]
 # These stand between the commands and the model, and import no torch themselves.
-ABOVE_THE_MODEL = {"suggesting", "writing", "review"}
+ABOVE_THE_MODEL = {"suggesting", "writing", "review", "mismatches"}
 
 
 def layer(name):

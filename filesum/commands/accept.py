@@ -16,7 +16,8 @@ from filesum.terminal import counted, note, say, shown
 @click.command("accept")
 @options.paths
 @options.min_lines
-def command(paths: tuple[Path, ...], min_lines: int | None) -> None:
+@options.semantic
+def command(paths: tuple[Path, ...], min_lines: int | None, semantic: bool) -> None:
     """Record today's findings as fine, so that check passes.
 
     A stale finding comes back when its file drifts again.
@@ -24,6 +25,10 @@ def command(paths: tuple[Path, ...], min_lines: int | None) -> None:
     files = discover(paths, Configs(min_lines=min_lines), note)
     with open_cache() as cache:
         outcome = checking.check(files, cache)
+        if semantic:
+            from filesum import mismatches
+
+            mismatches.add(outcome, files, cache)
     new = checking.unaccepted(outcome.findings)
     folders = [path.resolve() for path in paths or [Path()] if path.is_dir()]
     tops = {file.top for file in files} | {project_top(f) or f for f in folders}

@@ -17,6 +17,7 @@ from filesum.terminal import note
 @click.command("check")
 @options.paths
 @options.min_lines
+@options.semantic
 @click.option(
     "--output-format",
     type=click.Choice(["text", "json", "github"]),
@@ -25,15 +26,24 @@ from filesum.terminal import note
 )
 @click.option("--exit-zero", is_flag=True, help="Exit 0 even if there are findings.")
 def command(
-    paths: tuple[Path, ...], min_lines: int | None, output_format: str, exit_zero: bool
+    paths: tuple[Path, ...],
+    min_lines: int | None,
+    semantic: bool,
+    output_format: str,
+    exit_zero: bool,
 ) -> None:
     """Find missing, misplaced, dangling and stale docstrings.
 
-    Exits 0 when clean, 1 with findings and 2 with errors. Needs no model.
+    Exits 0 when clean, 1 with findings and 2 with errors. Needs no model, unless
+    --semantic is given.
     """
     files = discover(paths, Configs(min_lines=min_lines), note)
     with open_cache() as cache:
         outcome = checking.check(files, cache)
+        if semantic:
+            from filesum import mismatches
+
+            mismatches.add(outcome, files, cache)
     outcome.findings = checking.unaccepted(outcome.findings)
     status = report(outcome, output_format)
     sys.exit(0 if status == 1 and exit_zero else status)

@@ -16,6 +16,11 @@ min_lines = click.option(
     metavar="N",
     help="A file of this many lines is long.  [default: 100]",
 )
+semantic = click.option(
+    "--semantic",
+    is_flag=True,
+    help="Also ask the model for docstrings that fit a neighbour, not their own file.",
+)
 model = click.option(
     "--model",
     type=click.Path(exists=True, file_okay=False, resolve_path=True),

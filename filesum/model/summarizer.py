@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING
 from filesum.cache import Cache, digest
 from filesum.config import Config
 from filesum.model.choice import Line, Suggestion, suggest
-from filesum.model.inputs import Source
+from filesum.model.inputs import Source, encode
 from filesum.model.settings import SHIPPED, WEIGHTS_FILE, read_manifest
 
 if TYPE_CHECKING:
     from filesum.model.checkpoint import Model
+
+# A file's path and main names are enough to tell it from its neighbours.
+_FIT_BUDGET = 128
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,21 @@ class Summarizer:
         return [
             suggest([Line(**each) for each in lines], self.settings) for lines in stored
         ]
+
+    def fit(
+        self, path: Path, summary: str, sources: Sequence[Source], cache: Cache
+    ) -> list[float]:
+        """Return the log-probability of the file's summary after each source."""
+        stamp = digest(self._stamp, summary, sources)
+        stored: list[float] | None = cache.get("fit", path, stamp)
+        if stored is None:
+            from filesum.model.likelihood import log_probabilities
+
+            settings = replace(self.settings, budget=_FIT_BUDGET)
+            inputs = [encode(each, self.model.vocabulary, settings) for each in sources]
+            stored = log_probabilities(self.model, summary, inputs)
+            cache.put("fit", path, stamp, stored)
+        return stored
 
     def _key(self, request: Request) -> tuple[str, Path, str]:
         # A file may be asked about twice in one run, with different neighbours.

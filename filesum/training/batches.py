@@ -1,33 +1,19 @@
 """Make each step's examples, as a pure function of the seed and the step."""
 
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-
-import torch
-from torch import Tensor
-from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from filesum import syntax
 from filesum.model.checkpoint import Model
-from filesum.model.inputs import Encoded, Source, encode
-from filesum.model.masks import collate, padded_length
+from filesum.model.inputs import Source, encode
+from filesum.model.likelihood import Example, target
 from filesum.phrasing import Evidence, invented
 from filesum.training.pairs import Pair
 from filesum.training.recipe import TrainingSettings
 from filesum.training.targets import reshape
 
 _BATCHES_SORTED_TOGETHER = 20
-_NO_LABEL = -100
-
-
-@dataclass(frozen=True)
-class Example:
-    """An encoded source, and the tokens to predict, the end token included."""
-
-    source: Encoded
-    target: list[int]
 
 
 def usable(pairs: Sequence[Pair], settings: TrainingSettings) -> list[Pair]:
@@ -75,12 +61,6 @@ def draw_budget(model: Model, settings: TrainingSettings, step: int) -> int:
     return int(random.Random(f"{settings.seed}/{step}").choices(budgets, shares)[0])
 
 
-def target(pair: Pair, model: Model) -> list[int]:
-    """Return the summary's tokens."""
-    summary = model.vocabulary.encode(pair.summary)
-    return [*summary[: model.settings.summary_tokens - 1], model.vocabulary.end]
-
-
 def example(
     pair: Pair, model: Model, settings: TrainingSettings, budget: int, step: int
 ) -> Example:
@@ -93,27 +73,4 @@ def example(
         () if chance.random() < settings.drop_neighbours else pair.neighbours,
     )
     encoded = encode(source, model.vocabulary, replace(model.settings, budget=budget))
-    return Example(encoded, target(pair, model))
-
-
-def micro_batches(examples: Sequence[Example], tokens: int) -> Iterator[list[Example]]:
-    """Group examples of like length, at most ``tokens`` padded tokens to a group."""
-    left = sorted(examples, key=lambda each: -len(each.source.tokens))
-    while left:
-        count = max(tokens // padded_length(len(left[0].source.tokens)), 1)
-        yield left[:count]
-        left = left[count:]
-
-
-def losses(network: torch.nn.Module, model: Model, group: Sequence[Example]) -> Tensor:
-    """Return each example's summed negative log-likelihood."""
-    targets = [torch.tensor(each.target) for each in group]
-    labels = pad_sequence(targets, True, _NO_LABEL).to(model.device)
-    labels = functional.pad(labels, (0, -labels.shape[1] % 8), value=_NO_LABEL)
-    given = functional.pad(labels[:, :-1], (1, 0), value=model.vocabulary.start)
-    batch = collate([each.source for each in group], model.device)
-    logits = network(batch, given.clamp(min=0))
-    flat = functional.cross_entropy(
-        logits.flatten(0, 1), labels.flatten(), reduction="none"
-    )
-    return flat.view_as(labels).sum(1)
+    return Example(encoded, target(pair.summary, model))

@@ -15,7 +15,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from filesum import atomic
 from filesum.errors import FilesumError
-from filesum.model import checkpoint, int8
+from filesum.model import checkpoint, int8, likelihood
 from filesum.model.checkpoint import Model
 from filesum.model.masks import SHORT
 from filesum.training import batches
@@ -86,7 +86,7 @@ class Run:
             # Fitted to the first weights, so it is the same on resuming.
             sample = [batches.example(self.pairs[0], model, settings, 256, step=-1)]
             int8.use_int8(
-                model.network, lambda: batches.losses(model.network, model, sample)
+                model.network, lambda: likelihood.losses(model.network, model, sample)
             )
         if (folder / STATE_FILE).exists():
             self.progress, self.best = load_state(
@@ -140,8 +140,8 @@ class Run:
         ]
         with torch.compiler.set_stance("force_eager"):
             total = sum(
-                batches.losses(model.network, model, group).sum().item()
-                for group in batches.micro_batches(
+                likelihood.losses(model.network, model, group).sum().item()
+                for group in likelihood.micro_batches(
                     examples, settings.micro_batch_tokens
                 )
             )
@@ -155,7 +155,7 @@ class Run:
             batches.example(pair, model, settings, budget, step)
             for pair in pairs[self.rank :: self.processes]
         ]
-        groups = list(batches.micro_batches(examples, settings.micro_batch_tokens))
+        groups = list(likelihood.micro_batches(examples, settings.micro_batch_tokens))
         count, total = self._target_tokens(pairs), 0.0
         self.network.train()
         for group in groups:
@@ -170,7 +170,7 @@ class Run:
                 self.network.no_sync() if waits else nullcontext(),  # type: ignore[operator]
                 torch.compiler.set_stance(stance),
             ):
-                loss = batches.losses(self.network, model, group).sum() / count
+                loss = likelihood.losses(self.network, model, group).sum() / count
                 (loss * self.processes).backward()  # DDP takes the mean of gradients.
             total += loss.item()
         if not math.isfinite(total := self._sum(total)):
@@ -239,7 +239,7 @@ class Run:
             checkpoint.save(self.folder, weights, self.model.settings, runs)
 
     def _target_tokens(self, pairs: Sequence[Pair]) -> int:
-        return sum(len(batches.target(pair, self.model)) for pair in pairs)
+        return sum(len(likelihood.target(pair.summary, self.model)) for pair in pairs)
 
     def _sum(self, value: float) -> float:
         """Add up a number over all processes."""
