@@ -1,31 +1,64 @@
 """Choose the docstrings of nearby files that show the model a project's voice."""
 
-from collections.abc import Mapping
-from pathlib import PurePosixPath
+import re
+from collections import Counter
+from collections.abc import Set
 
-from filesum.sentences import words
+from filesum.sentences import topic, words
 
 COUNT = 3
+_DECLARED = re.compile(r"^(?:class|def|async def|from|import) (.{0,200})", re.MULTILINE)
+# Fitted on the training projects, to predict which summary is most like the authors'.
+_NAME_WEIGHT = 0.4
+_DECLARED_WEIGHT = 0.6
 
 
-def choose(path: str, summaries: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
-    """Return the (file name, summary) pairs most relevant to ``path``.
+class Folder:
+    """The files of one folder, by name."""
 
-    ``summaries`` holds the documented files of its folder, by file name.
-    """
-    own = PurePosixPath(path).name
-    own_words = set(words(own)) - {"py"}
+    def __init__(self) -> None:
+        self.summaries: dict[str, str] = {}
+        self._words: dict[str, tuple[set[str], set[str]]] = {}
+        self._topics: dict[str, set[str]] = {}
 
-    def distance(name: str) -> tuple[float, bool, int, str]:
-        theirs = set(words(name)) - {"py"}
-        shared = len(own_words & theirs) / (len(own_words | theirs) or 1)
-        shared += 0.4 * (name == "__init__.py")
-        common = next(
-            (i for i, (a, b) in enumerate(zip(own, name, strict=False)) if a != b), 0
-        )
-        return -shared, len(summaries[name]) > 82, -common, name
+    def add(self, name: str, summary: str, code: str) -> None:
+        """Record a file. Its summary may be empty."""
+        stem = name.removesuffix(".py")
+        declared = " ".join([stem, *_DECLARED.findall(code)])
+        self.summaries[name] = summary
+        self._words[name] = set(words(stem)), topic(declared)
 
-    names = [name for name, summary in summaries.items() if summary and name != own]
-    return tuple(
-        (name, summaries[name]) for name in sorted(names, key=distance)[:COUNT]
-    )
+    def neighbours(self, own: str) -> tuple[tuple[str, str], ...]:
+        """Return the (file name, summary) pairs most relevant to a file.
+
+        These are of files that are named, import and define alike, and whose
+        summaries are typical of the folder. The file's own summary plays no part.
+        """
+        others = {n: text for n, text in self.summaries.items() if text and n != own}
+        for text in others.values():
+            if text not in self._topics:
+                self._topics[text] = topic(text)
+        uses = Counter(word for text in others.values() for word in self._topics[text])
+        nothing: tuple[set[str], set[str]] = set(), set()
+        own_name, own_declared = self._words.get(own, nothing)
+
+        def relevance(other: str) -> float:
+            name, declared = self._words.get(other, nothing)
+            said = self._topics[others[other]]
+            typical = sum(uses[word] - 1 for word in said) / (len(said) + 1)
+            return (
+                _NAME_WEIGHT * _likeness(own_name, name)
+                + _DECLARED_WEIGHT * _likeness(own_declared, declared)
+                + typical / len(others)
+            )
+
+        chosen: dict[str, str] = {}
+        for name in sorted(others, key=lambda name: (-relevance(name), name)):
+            if len(chosen) < COUNT:
+                chosen.setdefault(others[name], name)
+        return tuple((name, text) for text, name in chosen.items())
+
+
+def _likeness(one: Set[str], other: Set[str]) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared or 1)

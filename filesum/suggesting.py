@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from filesum import neighbours, source
+from filesum import source
 from filesum.cache import Cache
 from filesum.discovery import File
 from filesum.docstrings import QUOTES
@@ -14,6 +14,7 @@ from filesum.errors import RefusedError
 from filesum.model.choice import Suggestion
 from filesum.model.inputs import Source
 from filesum.model.summarizer import Request, Summarizer
+from filesum.neighbours import Folder
 from filesum.sentences import first_sentence
 
 # Enough files to decode efficiently, and few enough that Ctrl-C loses little.
@@ -36,25 +37,16 @@ class Suggester:
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._folders: dict[Path, dict[str, str]] = {}
+        self._folders: dict[Path, Folder] = {}
         self._summarizers: dict[tuple[object, ...], Summarizer] = {}
 
     def summaries(self, folder: Path) -> dict[str, str]:
         """Return the summary of each file in a folder, by file name."""
-        if folder not in self._folders:
-            self._folders[folder] = found = {}
-            for path in folder.glob("*.py"):
-                with suppress(RefusedError):
-                    if not path.is_symlink():
-                        text = source.decode(source.read(path))
-                        found[path.name] = first_sentence(
-                            source.leading_docstring(text)[0]
-                        )
-        return self._folders[folder]
+        return self._folder(folder).summaries
 
     def neighbours(self, file: File) -> tuple[tuple[str, str], ...]:
         """Return the neighbours that the model would be shown now."""
-        return neighbours.choose(file.relative, self.summaries(file.path.parent))
+        return self._folder(file.path.parent).neighbours(file.path.name)
 
     def min_confidence(self, file: File) -> float:
         """Return the user's threshold, or else the checkpoint's."""
@@ -81,6 +73,17 @@ class Suggester:
         if key not in self._summarizers:
             self._summarizers[key] = Summarizer(file.config)
         return self._summarizers[key]
+
+    def _folder(self, folder: Path) -> Folder:
+        if folder not in self._folders:
+            self._folders[folder] = found = Folder()
+            for path in folder.glob("*.py"):
+                with suppress(RefusedError):
+                    if not path.is_symlink():
+                        text = source.decode(source.read(path))
+                        summary = first_sentence(source.leading_docstring(text)[0])
+                        found.add(path.name, summary, text)
+        return self._folders[folder]
 
 
 def in_batches(files: Sequence[T]) -> Iterator[Sequence[T]]:

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 
-from filesum import atomic, neighbours, source, syntax
+from filesum import atomic, source, syntax
 from filesum.errors import FilesumError, RefusedError
+from filesum.neighbours import Folder
 from filesum.sentences import first_sentence
 from filesum.training.metrics import tokens
 from filesum.training.pairs import FORMAT, SPLITS, Pair
@@ -22,7 +23,7 @@ _SIMILAR = 0.8
 
 def extract(project: Project, min_lines: int, dropped: Counter[str]) -> list[Pair]:
     """Return a project's pairs in a fixed random order, counting what is dropped."""
-    folders: dict[PurePosixPath, dict[str, str]] = defaultdict(dict)
+    folders: dict[PurePosixPath, Folder] = defaultdict(Folder)
     codes = {}
     for path, data in project.files.items():
         try:
@@ -33,7 +34,7 @@ def extract(project: Project, min_lines: int, dropped: Counter[str]) -> list[Pai
         docstring, _ = source.leading_docstring(text)
         code = syntax.without_module_docstring(text) if docstring else text
         summary = first_sentence(docstring)
-        folders[PurePosixPath(path).parent][PurePosixPath(path).name] = summary
+        folders[PurePosixPath(path).parent].add(PurePosixPath(path).name, summary, code)
         rules = {
             "no docstring": not docstring.strip(),
             "licence text only": not summary,
@@ -49,10 +50,10 @@ def extract(project: Project, min_lines: int, dropped: Counter[str]) -> list[Pai
     return [
         Pair(
             codes[path],
-            folders[path.parent][path.name],
+            folders[path.parent].summaries[path.name],
             project.name,
             str(path),
-            neighbours.choose(str(path), folders[path.parent]),
+            folders[path.parent].neighbours(path.name),
             project.source,
             project.licence,
         )
