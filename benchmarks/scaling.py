@@ -22,25 +22,6 @@ FORMS = {
     "dense": "dense, fused kernel",
     "masked": "equation 6 as an n x n mask",
 }
-WIDTH, INNER, KEYS = 576, 1536, 192
-SHAPES = {
-    "self_attn.q_proj": (WIDTH, WIDTH),
-    "self_attn.k_proj": (KEYS, WIDTH),
-    "self_attn.v_proj": (KEYS, WIDTH),
-    "self_attn.o_proj": (WIDTH, WIDTH),
-    "mlp.gate_proj": (INNER, WIDTH),
-    "mlp.up_proj": (INNER, WIDTH),
-    "mlp.down_proj": (WIDTH, INNER),
-    "input_layernorm": (WIDTH,),
-    "post_attention_layernorm": (WIDTH,),
-}
-CONFIG = {
-    "hidden_size": WIDTH,
-    "num_attention_heads": 9,
-    "num_key_value_heads": 3,
-    "rms_norm_eps": 1e-5,
-    "rope_theta": 1e5,
-}
 
 
 def point(options: argparse.Namespace) -> list[float] | None:
@@ -48,22 +29,13 @@ def point(options: argparse.Namespace) -> list[float] | None:
     import torch
 
     from filesum.model import devices, masks, transformer
-    from filesum.model.inputs import Encoded
-    from filesum.model.settings import ModelSettings
+
+    import untrained
 
     task, form, length = options.point
     device = devices.choose_device(options.device)
-    shapes = {"model.norm": (WIDTH,), "model.embed_tokens": (64, WIDTH)} | {
-        f"model.layers.{index}.{name}": shape
-        for index in range(options.layers)
-        for name, shape in SHAPES.items()
-    }
-    network = transformer.PrefixLM(
-        {f"{name}.weight": torch.randn(shape) / 30 for name, shape in shapes.items()},
-        CONFIG | {"num_hidden_layers": options.layers},
-        ModelSettings(attention="dense" if form == "dense" else "sparse"),
-        devices.choose_dtype(device),
-    ).to(device)
+    attention = "dense" if form == "dense" else "sparse"
+    network = untrained.network(options.layers, device, attention)
     if form == "masked":
         transformer.lay_out = partial(masks.lay_out, short=max(LENGTHS))
     if task == "inference":
@@ -72,9 +44,8 @@ def point(options: argparse.Namespace) -> list[float] | None:
     devices.keep_freed_memory()
 
     def one_pass(n: int) -> float:
-        names = [*range(1, n, 4)][:: -(-n // 4 // 768)][:768]
-        source = Encoded([1] * n, [*range(0, n, n // 64)], names)
-        batch, began = masks.collate([source], device), time.perf_counter()
+        batch = masks.collate([untrained.source(n)], device)
+        began = time.perf_counter()
         with torch.set_grad_enabled(task == "training"):
             loss = network(batch, batch.tokens[:, :16]).mean()
         if task == "training":
