@@ -1,6 +1,8 @@
 """What makes a line fit to be a docstring: its form, and that it invents nothing."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -58,6 +60,16 @@ def invented(text: str, evidence: Evidence) -> list[str]:
         expansion = words(text[: match.start()])[-len(match[1]) :]
         missing += [word for word in expansion if stem(word) not in evidence.stems]
     return missing
+
+
+def foreign(own: str, neighbours: Sequence[str]) -> set[str]:
+    """Return the stems that just one neighbour's summary has, and the file lacks.
+
+    Words that neighbours share are the project's voice. These are another file's topic.
+    """
+    uses = Counter(word for summary in neighbours for word in topic(summary))
+    once = {word for word, count in uses.items() if count == 1}
+    return once and once - topic(f"{own} {_GENERIC}")
 
 
 def repeats(text: str) -> bool:

@@ -14,6 +14,7 @@ from filesum.model.choice import Line
 from filesum.model.inputs import Encoded, Source, encode
 from filesum.model.masks import collate, padded_length
 from filesum.phrasing import Evidence
+from filesum.sentences import topic
 
 # The source tokens encoded in one pass, and those held in one decoding cache.
 _PREFILL_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
@@ -30,7 +31,8 @@ class _Search:
     """One file's beam. With no evidence, decoding is not steered."""
 
     width: int
-    evidence: Evidence | None
+    evidence: Evidence | None = None
+    foreign: set[str] = field(default_factory=set)
     live: list[Line] = field(default_factory=lambda: [Line()])
     ended: list[Line] = field(default_factory=list)
     closed: list[Line] = field(default_factory=list)  # Ended by us, with a full stop.
@@ -42,6 +44,7 @@ class _Search:
             len(text) <= self.width
             and phrasing.is_whole(text)
             and not phrasing.repeats(text)
+            and not self.foreign & topic(text)
             and not phrasing.invented(text, self.evidence)
         )
 
@@ -57,8 +60,10 @@ class _Search:
         finished = text.removesuffix(last)
         # The last word may still be the beginning of a name that the file has.
         judged = finished if last.lower() in self.evidence.text else text
-        return not phrasing.repeats(finished) and not phrasing.invented(
-            judged, self.evidence
+        return not (
+            phrasing.repeats(finished)
+            or self.foreign & topic(finished)
+            or phrasing.invented(judged, self.evidence)
         )
 
 
@@ -74,7 +79,7 @@ def generate(
         length = padded_length(len(encoded[waiting[0]].tokens))
         group = waiting[: max(room // length, 1)]
         searches = [
-            _Search(widths[at], _evidence(sources[at]) if steer else None)
+            _steered(widths[at], sources[at]) if steer else _Search(widths[at])
             for at in group
         ]
         try:
@@ -163,8 +168,13 @@ def _advance(
     return moves + [(0, vocabulary.end)] * (beam - len(moves))
 
 
-def _evidence(source: Source) -> Evidence:
-    return Evidence.of(source.code, source.path, *map(" ".join, source.neighbours))
+def _steered(width: int, source: Source) -> _Search:
+    own, nearby = f"{source.code}\n{source.path}", source.neighbours
+    return _Search(
+        width,
+        Evidence.of(own, *map(" ".join, nearby)),
+        phrasing.foreign(own, [summary for _, summary in nearby]),
+    )
 
 
 def _cache_tokens(device: torch.device) -> int:

@@ -1,5 +1,7 @@
 """Steered decoding, and the tests of a line's form that steer it."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 
@@ -35,6 +37,20 @@ def test_every_candidate_is_a_whole_line_within_the_width(model, width):
 def test_a_file_gets_the_same_lines_alone_as_in_a_batch(model):
     together = texts(generate(model, SOURCES, [73] * len(SOURCES)))
     assert together == [texts(generate(model, [each], [73]))[0] for each in SOURCES]
+
+
+@pytest.mark.parametrize(
+    ("nearby", "kept"),
+    [
+        (["Parse each feed."], False),
+        (["Parse each feed.", "Parse each order."], True),  # The project's voice.
+    ],
+)
+def test_a_word_that_only_one_neighbour_has_is_not_borrowed(model, nearby, kept):
+    source = replace(SOURCES[0], neighbours=tuple(zip("ab", nearby, strict=False)))
+    assert "each" not in source.code
+    (lines,) = texts(generate(model, [source], [73]))
+    assert any("each" in line.split() for line in lines) == kept
 
 
 def test_running_out_of_memory_makes_the_batch_smaller(model, monkeypatch):
