@@ -14,6 +14,7 @@ _UNFINISHED = frozenset(
     using such their e.g i.e between within than""".split()  # noqa: SIM905
 )
 _GENERIC = "code helper support utility utilities"
+_LISTED_TWICE = re.compile(r"\b(\w+ing)(?:,| and| \w+ing)+ \1\b", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][\w]*(?:\.[^\W\d]\w+)*|\d[\w.]*\w|\d")
 
 
@@ -82,7 +83,14 @@ def repeats(text: str) -> bool:
         or any(first == second for first, second in pairwise(content))
         or len(set(pairs)) < len(pairs)
         or any(content.count(word) > 2 for word in content)
+        or _LISTED_TWICE.search(text) is not None
     )
+
+
+def is_circular(text: str) -> bool:
+    """Say whether the phrase ends on the word that it began with."""
+    said = [word.removesuffix("s") for word in text.lower().rstrip(".").split()]
+    return len(said) > 1 and said[0] == said[-1]
 
 
 def restates(text: str, path: str) -> bool:

@@ -44,6 +44,7 @@ class _Search:
             len(text) <= self.width
             and phrasing.is_whole(text)
             and not phrasing.repeats(text)
+            and not phrasing.is_circular(text)
             and not self.foreign & topic(text)
             and not phrasing.invented(text, self.evidence)
         )

@@ -82,10 +82,24 @@ def test_broken_phrases_are_not_whole(line):
     assert not phrasing.is_whole(line)
 
 
-@pytest.mark.parametrize("line", ["Parse parse it.", "Feed tools and feed tools."])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Parse parse it.",
+        "Feed tools and feed tools.",
+        "Reading, writing and reading feeds.",
+    ],
+)
 def test_stutters_are_seen(line):
     assert phrasing.repeats(line)
     assert not phrasing.repeats("Read the feed and write the page.")
+    assert not phrasing.repeats("Turn a string into a byte string.")
+
+
+@pytest.mark.parametrize("line", ["Feeds for Atom feeds.", "Feed classes and feeds."])
+def test_a_line_that_ends_where_it_began_is_seen(line):
+    assert phrasing.is_circular(line)
+    assert not phrasing.is_circular("Feeds and feed readers.")
 
 
 @pytest.mark.parametrize("line", ["Feed parsing utilities.", "The parser for feeds."])
