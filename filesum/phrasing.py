@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from filesum.sentences import FILLER, stem, topic, words
 
@@ -71,6 +71,13 @@ def foreign(own: str, neighbours: Sequence[str]) -> set[str]:
     uses = Counter(word for summary in neighbours for word in topic(summary))
     once = {word for word, count in uses.items() if count == 1}
     return once and once - topic(f"{own} {_GENERIC}")
+
+
+def shared_opening(summaries: Sequence[str]) -> str:
+    """Return the words, two or more, with which several summaries all begin."""
+    columns = zip(*(summary.split()[:-1] for summary in summaries), strict=False)
+    shared = [each[0] for each in takewhile(lambda each: len(set(each)) == 1, columns)]
+    return " ".join(shared) if len(summaries) > 1 and len(shared) > 1 else ""
 
 
 def repeats(text: str) -> bool:

@@ -23,6 +23,9 @@ _CACHE_BYTES_PER_TOKEN = 200_000  # Generous: it also pays for the activations.
 _PROPOSALS = 24
 # A search ends when no live candidate is within this many nats of the best line.
 _HOPELESS = 2.0
+# Nats in favour of each token of an opening that all the neighbours share. More than
+# this scores higher on dev, but puts the opening on files that it does not fit.
+_VOICE = 4.0
 _ALLOWED = re.compile(r"[ !#-\[\]-~]+")  # Printable ASCII, less quote and backslash.
 
 
@@ -33,6 +36,7 @@ class _Search:
     width: int
     evidence: Evidence | None = None
     foreign: set[str] = field(default_factory=set)
+    opening: dict[str, int] = field(default_factory=dict)  # Text so far: next token.
     live: list[Line] = field(default_factory=lambda: [Line()])
     ended: list[Line] = field(default_factory=list)
     closed: list[Line] = field(default_factory=list)  # Ended by us, with a full stop.
@@ -80,7 +84,7 @@ def generate(
         length = padded_length(len(encoded[waiting[0]].tokens))
         group = waiting[: max(room // length, 1)]
         searches = [
-            _steered(widths[at], sources[at]) if steer else _Search(widths[at])
+            _steered(model, widths[at], sources[at]) if steer else _Search(widths[at])
             for at in group
         ]
         try:
@@ -140,6 +144,10 @@ def _advance(
     """Move one beam a step; return the (parent, token) of each of its candidates."""
     vocabulary, beam = model.vocabulary, model.settings.beam
     scores = scores[: len(search.live)]
+    for row, line in zip(scores, search.live, strict=True):
+        if line.text in search.opening:
+            row[search.opening[line.text]] += _VOICE
+            row -= row.logsumexp(-1)
     ends = scores[:, [vocabulary.end, vocabulary.encode(".")[0]]].tolist()
     for line, (end, stop) in zip(search.live, ends, strict=True):
         if search.may_end(line.text) or (is_last and search.evidence is None):
@@ -169,12 +177,18 @@ def _advance(
     return moves + [(0, vocabulary.end)] * (beam - len(moves))
 
 
-def _steered(width: int, source: Source) -> _Search:
+def _steered(model: Model, width: int, source: Source) -> _Search:
     own, nearby = f"{source.code}\n{source.path}", source.neighbours
+    summaries = [summary for _, summary in nearby]
+    is_package = source.path.endswith("__init__.py")  # It is no peer of theirs.
+    opening = "" if is_package else phrasing.shared_opening(summaries)
+    tokens = model.vocabulary.encode(opening)
+    decode = model.vocabulary.tokenizer.decode
     return _Search(
         width,
         Evidence.of(own, *map(" ".join, nearby)),
-        phrasing.foreign(own, [summary for _, summary in nearby]),
+        phrasing.foreign(own, summaries),
+        {decode(tokens[:at]): token for at, token in enumerate(tokens)},
     )
 
 

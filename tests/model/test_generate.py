@@ -53,6 +53,34 @@ def test_a_word_that_only_one_neighbour_has_is_not_borrowed(model, nearby, kept)
     assert any("each" in line.split() for line in lines) == kept
 
 
+@pytest.mark.parametrize(
+    ("summaries", "opening"),
+    [
+        (["Acme plugin for mail.", "Acme plugin for chat rooms."], "Acme plugin for"),
+        (["Acme plugin for mail.", "Acme plugin for mail."], "Acme plugin for"),
+        (["Acme plugin for mail.", "Acme plugin for chat.", "Acme tools."], ""),
+        (["Acme plugin for mail."], ""),
+        ([], ""),
+    ],
+)
+def test_an_opening_counts_only_when_all_neighbours_share_it(summaries, opening):
+    assert phrasing.shared_opening(summaries) == opening
+
+
+def test_a_shared_opening_is_favoured_except_for_a_package(model, monkeypatch):
+    def likelihood(path):
+        source = Source(SOURCES[0].code, path, nearby)
+        return rank(generate(model, [source], [73])[0])[0].log_probability
+
+    words = texts(generate(model, SOURCES[:1], [73]))[0][0].split()
+    nearby = tuple((name, " ".join([*words[:2], name])) for name in "ab")
+    paths = SOURCES[0].path, "__init__.py"
+    module, package = map(likelihood, paths)
+    monkeypatch.setattr("filesum.model.generate._VOICE", 0.0)
+    assert module > likelihood(paths[0])
+    assert package == likelihood(paths[1])
+
+
 def test_running_out_of_memory_makes_the_batch_smaller(model, monkeypatch):
     expected = texts(generate(model, SOURCES, [73] * len(SOURCES)))
     prefill = model.network.prefill
