@@ -23,7 +23,7 @@ from filesum.terminal import progress, shown
 
 RULE = "mismatched"
 # Nats. benchmarks/swaps.py sets this on dev, for the shipped weights.
-THRESHOLD = 5.0
+THRESHOLD = 7.0
 # Their docstrings speak for the package, and so for every neighbour.
 _FOR_THE_PACKAGE = ("__init__.py", "__main__.py")
 

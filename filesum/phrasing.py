@@ -73,6 +73,22 @@ def foreign(own: str, neighbours: Sequence[str]) -> set[str]:
     return once and once - topic(f"{own} {_GENERIC}")
 
 
+def holds_tests(code: str, path: str) -> bool:
+    """Say whether the file defines tests, or lies where tests do."""
+    return bool(
+        re.search(r"\bdef test[_A-Z(]", code)
+        or re.search(r"(?:^|[/_])tests?[/_.]", path)
+    )
+
+
+def claims_tests(text: str) -> bool:
+    """Say whether the text begins by calling its file a set of tests."""
+    return (
+        re.match(r"(?:\w+ )?(?:tests|test cases) (?:for|of)\b", text.lower())
+        is not None
+    )
+
+
 def shared_opening(summaries: Sequence[str]) -> str:
     """Return the words, two or more, with which several summaries all begin."""
     columns = zip(*(summary.split()[:-1] for summary in summaries), strict=False)

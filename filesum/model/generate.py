@@ -37,6 +37,7 @@ class _Search:
     evidence: Evidence | None = None
     foreign: set[str] = field(default_factory=set)
     opening: dict[str, int] = field(default_factory=dict)  # Text so far: next token.
+    is_test: bool = True
     live: list[Line] = field(default_factory=lambda: [Line()])
     ended: list[Line] = field(default_factory=list)
     closed: list[Line] = field(default_factory=list)  # Ended by us, with a full stop.
@@ -68,6 +69,7 @@ class _Search:
         return not (
             phrasing.repeats(finished)
             or self.foreign & topic(finished)
+            or (phrasing.claims_tests(text) and not self.is_test)
             or phrasing.invented(judged, self.evidence)
         )
 
@@ -189,6 +191,7 @@ def _steered(model: Model, width: int, source: Source) -> _Search:
         Evidence.of(own, *map(" ".join, nearby)),
         phrasing.foreign(own, summaries),
         {decode(tokens[:at]): token for at, token in enumerate(tokens)},
+        phrasing.holds_tests(source.code, source.path),
     )
 
 

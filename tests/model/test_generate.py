@@ -8,7 +8,7 @@ import torch
 from filesum import phrasing
 from filesum.model import checkpoint
 from filesum.model.choice import Line, rank, varied
-from filesum.model.generate import generate
+from filesum.model.generate import _steered, generate
 from filesum.model.inputs import Source
 from filesum.model.settings import read_manifest
 
@@ -79,6 +79,22 @@ def test_a_shared_opening_is_favoured_except_for_a_package(model, monkeypatch):
     monkeypatch.setattr("filesum.model.generate._VOICE", 0.0)
     assert module > likelihood(paths[0])
     assert package == likelihood(paths[1])
+
+
+@pytest.mark.parametrize(
+    ("code", "path", "expected"),
+    [
+        ("def test_sum(): ...", "sums.py", True),
+        ("", "tests/sums.py", True),
+        ("", "sums_test.py", True),
+        ("def pytest_configure(): ...", "_pytest/unittest.py", False),
+        ("def testify(): ...", "contests/latest.py", False),
+    ],
+)
+def test_only_a_file_of_tests_may_be_called_one(model, code, path, expected):
+    search = _steered(model, 73, Source(code, path))
+    assert search.may_grow("Unit tests", " for") == expected
+    assert search.may_grow("Helpers for tests", " of")
 
 
 def test_running_out_of_memory_makes_the_batch_smaller(model, monkeypatch):
