@@ -1,4 +1,4 @@
-"""Choose the docstrings of nearby files that show the model a project's voice."""
+"""Rank a folder's docstrings, to show the model those that best give its voice."""
 
 import re
 from collections import Counter
