@@ -8,7 +8,8 @@ training files. A large language model wrote them from the input that filesum re
 without seeing the authors' sentence.
 
 Each file is used twice. Alone, its target is that line. With its neighbours, the target
-is the authors' own wherever the two agree, which teaches a project's voice.
+is the authors' own wherever that agrees with the line or with a neighbour, which
+teaches a project's voice.
 """
 
 import argparse
@@ -36,7 +37,10 @@ def main() -> None:
         if line := lines.get(row["path"]):
             rows.append(row | {"summary": line, "neighbours": []})
             theirs = reshape(row["summary"])
-            agree = theirs and METRICS["ROUGE-L"](line, theirs) >= AGREE
+            others = [line, *(summary for _, summary in row["neighbours"])]
+            agree = theirs and any(
+                METRICS["ROUGE-L"](other, theirs) >= AGREE for other in others
+            )
             if row["neighbours"]:
                 rows.append(row if agree else row | {"summary": line})
     options.output.mkdir(parents=True, exist_ok=True)
