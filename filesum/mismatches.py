@@ -17,6 +17,7 @@ from filesum.errors import RefusedError
 from filesum.loading import load
 from filesum.model.inputs import Source
 from filesum.module import GENERATED, NOTEBOOK, Module
+from filesum.paths import speaks_for_package
 from filesum.rivals import Rivals
 from filesum.suggesting import Suggester
 from filesum.terminal import progress, shown
@@ -24,8 +25,6 @@ from filesum.terminal import progress, shown
 RULE = "mismatched"
 # Nats. benchmarks/swaps.py sets this on dev, for the shipped weights.
 THRESHOLD = 7.0
-# Their docstrings speak for the package, and so for every neighbour.
-_FOR_THE_PACKAGE = ("__init__.py", "__main__.py")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def suspects(
             module.summary
             and module.lines >= file.config.min_lines
             and module.skip not in (GENERATED, NOTEBOOK)
-            and file.path.name not in _FOR_THE_PACKAGE
+            and not speaks_for_package(file.path.name)
         ):
             folders.setdefault(file.path.parent, []).append((file, module))
     suggester = Suggester(cache)

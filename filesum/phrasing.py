@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
+from filesum.paths import is_test
 from filesum.sentences import FILLER, stem, topic, words
 
 # A phrase that ends in one of these was cut short.
@@ -75,10 +76,7 @@ def foreign(own: str, neighbours: Sequence[str]) -> set[str]:
 
 def holds_tests(code: str, path: str) -> bool:
     """Say whether the file defines tests, or lies where tests do."""
-    return bool(
-        re.search(r"\bdef test[_A-Z(]", code)
-        or re.search(r"(?:^|[/_])tests?[/_.]", path)
-    )
+    return is_test(path) or re.search(r"\bdef test[_A-Z(]", code) is not None
 
 
 def claims_tests(text: str) -> bool:

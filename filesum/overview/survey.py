@@ -17,10 +17,8 @@ from filesum.loading import load, preload
 from filesum.module import GENERATED, Module
 from filesum.overview.graph import Graph, dotted, folder_of
 from filesum.overview.projects import Project, read_project
+from filesum.paths import is_test
 
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$|tests\.py$)|^(?:t|testing)/"
-)
 _ASIDE = re.compile(r"(?:^|/)(?:examples?|docs?|docs_src|samples?|demos?|benchmarks?)/")
 _CHORES = re.compile(r"(?:release|ci|tools?|utils|maint\w*)/")
 _NAMES = 5
@@ -78,7 +76,7 @@ def survey(files: Sequence[File], start: Path, store: Cache) -> Overview:
 
     @cache
     def home(folder: str) -> str:
-        if not _TEST.search(folder + "/") and (project := read_project(top / folder)):
+        if not is_test(folder + "/") and (project := read_project(top / folder)):
             projects[folder] = project
             return folder
         return folder and home(folder_of(folder))
@@ -87,7 +85,7 @@ def survey(files: Sequence[File], start: Path, store: Cache) -> Overview:
     roots = {path: _root(path, homes[path], modules) for path in modules}
     graph = Graph(modules, roots)
     uses = {path: set(graph.imports(path)) for path in modules}
-    tests = {p for p in modules if _TEST.search(p.removeprefix(homes[p]).lstrip("/"))}
+    tests = {p for p in modules if is_test(p.removeprefix(homes[p]).lstrip("/"))}
     imports = {path: sorted({file for file, _ in used}) for path, used in uses.items()}
     importers = Counter(
         f for path in modules if path not in tests for f in imports[path]
