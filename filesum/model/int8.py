@@ -40,8 +40,13 @@ class Int8Product(nn.Module):
 
 
 def pays(device: torch.device, training: bool = False) -> bool:
-    """Say whether int8 beats fp32. On AVX2 it takes the many rows of training."""
-    is_quick = _HAS_VNNI or (training and torch.cpu._is_avx2_supported())
+    """Say whether int8 beats fp32.
+
+    On AVX2 it takes the many rows of training. With AVX-512 and no VNNI, a training
+    step in fp32 is a fifth quicker.
+    """
+    is_avx2 = torch.backends.cpu.get_cpu_capability() == "AVX2"
+    is_quick = _HAS_VNNI or (training and is_avx2)
     return device.type == "cpu" and is_quick
 
 

@@ -99,7 +99,25 @@ def test_checkpointing_leaves_the_gradients_as_they_are(network):
     torch.testing.assert_close(gradients(network), expected)
 
 
-@pytest.mark.skipif(not int8.pays(CPU, training=True), reason="not x86")
+@pytest.mark.parametrize(
+    ("capability", "vnni", "in_training", "in_inference"),
+    [
+        ("AVX2", False, True, False),
+        ("AVX512", False, False, False),
+        ("AVX512", True, True, True),
+        ("DEFAULT", False, False, False),
+    ],
+)
+def test_int8_is_used_only_where_it_is_quicker(
+    monkeypatch, capability, vnni, in_training, in_inference
+):
+    monkeypatch.setattr(int8, "_HAS_VNNI", vnni)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+    assert int8.pays(CPU, training=True) == in_training
+    assert int8.pays(CPU) == in_inference
+
+
+@pytest.mark.skipif(not torch.cpu._is_avx2_supported(), reason="not x86")
 def test_the_avx2_product_does_not_overflow(monkeypatch):
     monkeypatch.setattr(int8, "_HAS_VNNI", False)
     weight = torch.cat([torch.ones(8, 64), -torch.ones(8, 64)])
