@@ -6,7 +6,7 @@ from collections.abc import Set
 
 from filesum.sentences import topic, words
 
-COUNT = 3
+COUNT = 5
 _DECLARED = re.compile(r"^(?:class|def|async def|from|import) (.{0,200})", re.MULTILINE)
 # Fitted on the training projects, to predict which summary is most like the authors'.
 _NAME_WEIGHT = 0.4

@@ -24,8 +24,8 @@ _RANKS = {
     "definition": (0.0, 1.0),
     "docstring": (1.5, 2.5),
     "main": (3.0, 10.0),
-    "comment": (4.0, 5.0),
-    "import": (5.0, 2.5),
+    "comment": (6.0, 10.0),
+    "import": (7.0, 5.0),
     "constant": (5.0, 2.5),
     "method": (6.0, 0.8),
     "docstring tail": (10.0, 4.0),
@@ -36,6 +36,11 @@ _RANKS = {
 }
 _BODY_RANK = 1e6
 _LINE_BYTES = 100
+# Any file may have these lines, so they are left out.
+_BOILERPLATE = re.compile(
+    rb"(?:from|import) (?:__future__|typing|typing_extensions|logging)\b"
+    rb"|\w+ = [\w.]*getLogger\(|#.*(?:/licenses/|pylint:|-\*-| imports\s*$)"
+)
 _PROSE_COMMENT = re.compile(r"#+ ?(?![\w-]+:|-\*-)\w+\W+\w+")
 
 
@@ -55,7 +60,10 @@ class Outline:
         self._lines = self._source.split(b"\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self._ranks: dict[tuple[int, int], float] = {}  # (start, end) in bytes
-        self._taken: set[int] = set()  # rows
+        self._taken = {
+            row for row, line in enumerate(self._lines) if _BOILERPLATE.match(line)
+        }
+        self._said: set[bytes] = set()
         self._counts = dict.fromkeys(_RANKS, 0)
         root = syntax.parse(self._source)
         self._identifiers = syntax.identifiers(root)
@@ -109,11 +117,18 @@ class Outline:
     def _add(
         self, row: int, kind: str, after: float = -1, cut: int = 0, tail: str = ""
     ) -> float:
-        """Rank a line; what follows the offset ``cut`` ranks apart, as ``tail``."""
+        """Rank a line; what follows the offset ``cut`` ranks apart, as ``tail``.
+
+        A line that says nothing new, such as an overload, is left to the bodies.
+        """
         if row in self._taken:
             return after
-        self._taken.add(row)
         start, end = self._span(row)
+        head = self._source[start : cut if start < cut < end else end].strip()
+        if head in self._said:
+            return after
+        self._said.add(head)
+        self._taken.add(row)
         rank = self._next_rank(kind, after)
         if start < cut < end:
             if end - cut > 1:  # A lone bracket says nothing.
@@ -141,6 +156,8 @@ class Outline:
         cut = parameters.start_byte if parameters else 0
         row = self._row(node.start_byte)
         rank = self._add(row, kind, after, cut, f"{level}signature")
+        if row not in self._taken:
+            return _BODY_RANK
         if text := syntax.docstring(node.child_by_field_name("body")):
             rows = range(self._row(text.start_byte), self._row(text.end_byte) + 1)
             prose = [at for at in rows[:6] if self._lines[at].strip(b" \t\r\"'r")]

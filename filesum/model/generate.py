@@ -13,6 +13,7 @@ from filesum.model.checkpoint import Model
 from filesum.model.choice import Line
 from filesum.model.inputs import Encoded, Source, encode
 from filesum.model.masks import collate, padded_length
+from filesum.paths import speaks_for_package
 from filesum.phrasing import Evidence
 from filesum.sentences import topic
 
@@ -23,9 +24,10 @@ _CACHE_BYTES_PER_TOKEN = 200_000  # Generous: it also pays for the activations.
 _PROPOSALS = 24
 # A search ends when no live candidate is within this many nats of the best line.
 _HOPELESS = 2.0
-# Nats in favour of each token of an opening that all the neighbours share. More than
-# this scores higher on dev, but puts the opening on files that it does not fit.
+# Nats in favour of each token of an opening that the closest neighbours share. More
+# than this scores higher on dev, but puts the opening on files that it does not fit.
 _VOICE = 4.0
+_VOICES = 3
 _ALLOWED = re.compile(r"[ !#-\[\]-~]+")  # Printable ASCII, less quote and backslash.
 
 
@@ -182,8 +184,8 @@ def _advance(
 def _steered(model: Model, width: int, source: Source) -> _Search:
     own, nearby = f"{source.code}\n{source.path}", source.neighbours
     summaries = [summary for _, summary in nearby]
-    is_package = source.path.endswith("__init__.py")  # It is no peer of theirs.
-    opening = "" if is_package else phrasing.shared_opening(summaries)
+    is_peer = not speaks_for_package(source.path)
+    opening = phrasing.shared_opening(summaries[:_VOICES]) if is_peer else ""
     tokens = model.vocabulary.encode(opening)
     decode = model.vocabulary.tokenizer.decode
     return _Search(

@@ -53,8 +53,8 @@ class Encoded:
 
 def encode(source: Source, vocabulary: Vocabulary, settings: ModelSettings) -> Encoded:
     """Build the input: the path, the neighbours, then as much source as fits."""
-    header = vocabulary.encode(_header(source)) if settings.context else []
-    tokens = [vocabulary.first, *header[: settings.budget // 2]]
+    header = _header(source, vocabulary, settings.budget // 2)
+    tokens = [vocabulary.first, *(header if settings.context else [])]
     excerpt = _condense(source.code, vocabulary, settings.budget - len(tokens))
     encoding = vocabulary.tokenizer.encode(excerpt.text, add_special_tokens=False)
     # The first token that ends past an identifier's start is its first sub-token.
@@ -80,14 +80,17 @@ def encode(source: Source, vocabulary: Vocabulary, settings: ModelSettings) -> E
     return Encoded(tokens, [0, *in_g], in_i)
 
 
-def _header(source: Source) -> str:
+def _header(source: Source, vocabulary: Vocabulary, room: int) -> list[int]:
+    """Return the path, and as many whole lines of the neighbours as fit."""
     path = "/".join(source.path.split("/")[-_PATH_PARTS:])
     lines = [f"# {path}\n"] if path else []
     lines += [
         f"# {name.removesuffix('.py')}: {summary[:_NEIGHBOUR_CHARACTERS]}\n"
         for name, summary in source.neighbours
     ]
-    return "".join(lines)
+    while len(tokens := vocabulary.encode("".join(lines))) > room and len(lines) > 1:
+        lines.pop()
+    return tokens[:room]
 
 
 def _condense(code: str, vocabulary: Vocabulary, room: int) -> Excerpt:

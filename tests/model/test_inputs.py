@@ -1,11 +1,14 @@
 """From source to tokens: identifiers, globals, and condensing."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from filesum.model.inputs import Source, Vocabulary, encode
 from filesum.model.settings import ModelSettings
+from filesum.outline import Outline
 
 import tiny
 
@@ -51,6 +54,35 @@ def test_condensing_keeps_the_end_of_a_file_and_drops_bodies_first():
     seen = VOCABULARY.tokenizer.decode(encoded.tokens)
     assert seen.startswith("# a/b.py\n")
     assert 'def last(x):\n    """About last."""' in seen
+
+
+def test_condensing_spends_nothing_on_boilerplate_or_on_a_line_said_before():
+    body = "    total = total + 12345\n" * 200
+    text = (
+        "#   http://www.apache.org/licenses/LICENSE-2.0\n\n"
+        "from __future__ import annotations\n"
+        "# Third party imports\nimport yaml\n"
+        "log = logging.getLogger(__name__)\n"
+        + "@overload\ndef load(x): ...\n" * 9
+        + f'def load(x):\n    """Load it."""\n{body}'
+    )
+    assert Outline(text).best(4).text.split("\n") == [
+        "",
+        "import yaml",
+        "def load(x):",
+        '    """Load it."""',
+    ]
+    everything = Outline(text).best(10_000).text
+    assert not re.search("LICENSE|__future__|Third|getLogger", everything)
+
+
+def test_neighbours_past_half_the_budget_are_dropped_whole_and_last_first():
+    nearby = tuple((f"n{at}.py", "About things.") for at in range(5))
+    source = Source("x = 1\n", "a.py", nearby)
+    encoded = encode(source, VOCABULARY, ModelSettings(budget=110))
+    assert VOCABULARY.tokenizer.decode(encoded.tokens) == (
+        "# a.py\n# n0: About things.\n# n1: About things.\nx = 1\n"
+    )
 
 
 PIECES = [
