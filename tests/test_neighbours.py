@@ -32,15 +32,15 @@ def test_the_folders_usual_wording_comes_first_and_is_not_repeated():
         "y.py": ("Sensor platform for Hue.", ""),
         "z.py": ("Switch platform for Hue.", ""),
     }
-    assert shown(FILES | usual, "new.py") == ["x.py", "z.py", "apple.py"]
+    expected = ["x.py", "z.py", "apple.py", "berry.py", "cherry.py"]
+    assert shown(FILES | usual, "new.py") == expected
 
 
 def test_neither_its_own_summary_nor_the_order_of_files_matters():
     chance = random.Random(0)
     for name, (_, code) in FILES.items():
         expected = shown(FILES, name, code)
-        assert len(expected) == 3
-        assert not {name, "undocumented.py"} & set(expected)
+        assert set(expected) == set(FILES) - {name, "undocumented.py"}
         for summary, _ in FILES.values():
             files = dict(chance.sample(list(FILES.items()), len(FILES)))
             assert shown(files, name, code, summary) == expected
