@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
+from filesum import syntax
 from filesum.paths import is_test
 from filesum.sentences import FILLER, stem, topic, words
 
@@ -76,7 +77,10 @@ def foreign(own: str, neighbours: Sequence[str]) -> set[str]:
 
 def holds_tests(code: str, path: str) -> bool:
     """Say whether the file defines tests, or lies where tests do."""
-    return is_test(path) or re.search(r"\bdef test[_A-Z(]", code) is not None
+    if is_test(path):
+        return True
+    names = syntax.function_names(code) if "test" in code else []
+    return any(re.match(r"test(?:[_A-Z]|$)", name) for name in names)
 
 
 def claims_tests(text: str) -> bool:

@@ -30,6 +30,7 @@ _IDENTIFIERS = Query(
 _BODIES = Query(
     _PYTHON, "[(function_definition body: (_) @it) (class_definition body: (_) @it)]"
 )
+_FUNCTIONS = Query(_PYTHON, "(function_definition name: (_) @it)")
 DEFINITIONS = ("function_definition", "class_definition")
 IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 _SAME_SCOPE = ("if_statement", "try_statement", "with_statement", "block")
@@ -96,6 +97,12 @@ def identifiers(root: Node) -> list[Identifier]:
         is_global = at in declared or (at not in local and node.text in global_names)
         found.append(Identifier(at, is_global, at in declared or at in bound))
     return sorted(found, key=lambda identifier: identifier.offset)
+
+
+def function_names(code: str) -> list[str]:
+    """Return the name of every function and method."""
+    found = QueryCursor(_FUNCTIONS).captures(parse(code.encode(errors="replace")))
+    return [(name.text or b"").decode() for name in found.get("it", [])]
 
 
 def without_module_docstring(code: str) -> str:

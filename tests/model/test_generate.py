@@ -85,6 +85,13 @@ def test_a_shared_opening_is_favoured_except_for_a_package(model, monkeypatch):
     ("code", "path", "expected"),
     [
         ("def test_sum(): ...", "sums.py", True),
+        ("class Sums:\n    async def  testSum(self): ...", "sums.py", True),
+        (
+            "def mark():\n    '''Use as in\n\n    def test_sum(): ...\n    '''",
+            "m.py",
+            False,
+        ),
+        ("# def test_sum(): ...\nNEW = 'def test_it(): pass'", "sums.py", False),
         ("", "tests/sums.py", True),
         ("", "sums_test.py", True),
         ("def pytest_configure(): ...", "_pytest/unittest.py", False),
