@@ -24,6 +24,7 @@ _NAME = re.compile(r"[^\W\d][\w]*(?:\.[^\W\d]\w+)*|\d[\w.]*\w|\d")
 class Evidence:
     """The text that a summary may take names from: file, path and neighbours."""
 
+    written: str
     text: str  # Lower case.
     spaced: str  # Its words, each between spaces.
     stems: frozenset[str]
@@ -33,7 +34,8 @@ class Evidence:
         """Index the given texts."""
         text = "\n".join(texts)
         said = words(text)
-        return cls(text.lower(), f" {' '.join(said)} ", frozenset(map(stem, set(said))))
+        stems = frozenset(map(stem, set(said)))
+        return cls(text, text.lower(), f" {' '.join(said)} ", stems)
 
     def has(self, name: str) -> bool:
         """Say whether the name, or its singular, occurs in the evidence."""
@@ -63,6 +65,15 @@ def invented(text: str, evidence: Evidence) -> list[str]:
         expansion = words(text[: match.start()])[-len(match[1]) :]
         missing += [word for word in expansion if stem(word) not in evidence.stems]
     return missing
+
+
+def respells(text: str, evidence: Evidence) -> bool:
+    """Say whether the text has "PyDantic" where the evidence writes "Pydantic"."""
+    return any(
+        name.removesuffix("s") not in evidence.written
+        and re.search(rf"\b{name.capitalize()}\b", evidence.written)
+        for name in re.findall(r"\b[A-Z]+[a-z]+[A-Z][A-Za-z]*\b", text)
+    )
 
 
 def foreign(own: str, neighbours: Sequence[str]) -> set[str]:
@@ -105,6 +116,7 @@ def repeats(text: str) -> bool:
     content = [word for word in said if word not in FILLER]
     return (
         any(first == second for first, second in pairwise(said))
+        or any(second == f"{first}s" for first, second in pairwise(said))
         or any(first == second for first, second in pairwise(content))
         or len(set(pairs)) < len(pairs)
         or any(content.count(word) > 2 for word in content)

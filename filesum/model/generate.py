@@ -54,6 +54,7 @@ class _Search:
             and not phrasing.is_circular(text)
             and not self.foreign & topic(text)
             and not phrasing.invented(text, self.evidence)
+            and not phrasing.respells(text, self.evidence)
         )
 
     def may_grow(self, text: str, piece: str) -> bool:
@@ -73,6 +74,7 @@ class _Search:
             or self.foreign & topic(finished)
             or (phrasing.claims_tests(text) and not self.is_test)
             or phrasing.invented(judged, self.evidence)
+            or phrasing.respells(text, self.evidence)
         )
 
 

@@ -104,6 +104,21 @@ def test_only_a_file_of_tests_may_be_called_one(model, code, path, expected):
     assert search.may_grow("Helpers for tests", " of")
 
 
+@pytest.mark.parametrize(
+    ("code", "allowed"),
+    [
+        ("# Models for Feedparser.", False),
+        ("# Models for Feedparser.\nclass FeedParser: ...", True),
+        ("import feedparser", True),  # The file does not say how it is spelt.
+    ],
+)
+def test_a_name_keeps_the_capitals_that_the_file_gives_it(model, code, allowed):
+    search = _steered(model, 73, Source(code, "models.py"))
+    assert search.may_grow("Models for Feed", "Parser") == allowed
+    assert search.may_end("Models for FeedParser.") == allowed
+    assert search.may_end("Models for Feedparser.")
+
+
 def test_running_out_of_memory_makes_the_batch_smaller(model, monkeypatch):
     expected = texts(generate(model, SOURCES, [73] * len(SOURCES)))
     prefill = model.network.prefill
@@ -137,6 +152,7 @@ def test_broken_phrases_are_not_whole(line):
     "line",
     [
         "Parse parse it.",
+        "Feed feeds and their parser.",
         "Feed tools and feed tools.",
         "Reading, writing and reading feeds.",
     ],
@@ -145,6 +161,7 @@ def test_stutters_are_seen(line):
     assert phrasing.repeats(line)
     assert not phrasing.repeats("Read the feed and write the page.")
     assert not phrasing.repeats("Turn a string into a byte string.")
+    assert not phrasing.repeats("Write a feed as a page.")
 
 
 @pytest.mark.parametrize("line", ["Feeds for Atom feeds.", "Feed classes and feeds."])
