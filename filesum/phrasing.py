@@ -90,7 +90,9 @@ def holds_tests(code: str, path: str) -> bool:
     """Say whether the file defines tests, or lies where tests do."""
     if is_test(path):
         return True
-    names = syntax.function_names(code) if "test" in code else []
+    if not re.search(r"def\W+test", code):  # Most files are spared the parse.
+        return False
+    names = syntax.function_names(code)
     return any(re.match(r"test(?:[_A-Z]|$)", name) for name in names)
 
 
@@ -115,8 +117,7 @@ def repeats(text: str) -> bool:
     pairs = [pair for pair in pairwise(said) if not FILLER.issuperset(pair)]
     content = [word for word in said if word not in FILLER]
     return (
-        any(first == second for first, second in pairwise(said))
-        or any(second == f"{first}s" for first, second in pairwise(said))
+        any(second in (first, f"{first}s") for first, second in pairwise(said))
         or any(first == second for first, second in pairwise(content))
         or len(set(pairs)) < len(pairs)
         or any(content.count(word) > 2 for word in content)
