@@ -18,12 +18,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from filesum import freshness
+from filesum.checks import stale
+from filesum.checks.history import Departed, Trail, old_docstring
+from filesum.checks.stale import Past
 from filesum.errors import RefusedError
-from filesum.freshness import Past
-from filesum.history import Departed, Trail, old_docstring
-from filesum.module import GENERATED, NOTEBOOK, Module, analyse, count_echoes
-from filesum.repository import Repository
+from filesum.languages.python.analysis import (
+    GENERATED,
+    NOTEBOOK,
+    Module,
+    analyse,
+    count_echoes,
+)
+from filesum.project.repository import Repository
 from filesum.sentences import first_sentence, topic
 
 LABELS = Path(__file__).with_name("alarm_labels.tsv")
@@ -92,19 +98,19 @@ def examine(path: str, file: Followed, read: Any) -> Iterator[dict[str, Any]]:
         )
         past = trace(path, file, kept, read, len(file.versions) - 1)
         if past.commit and past.public.keys() != module.public.keys():
-            found = bool(past.lost or freshness.staleness(past, kept, Path(path).stem))
+            found = bool(past.lost or stale.staleness(past, kept, Path(path).stem))
             yield describe("rewrite", past, kept) | {
                 "found": found,
                 "new": module.summary,
             }
     past = trace(path, file, module, read, len(file.versions))
-    wording = freshness.wording(docstring)
+    wording = stale.wording(docstring)
     if set(past.lost) - set(file.accepted.get(("dangling", wording), [])):
         file.accepted["dangling", wording] = past.lost
         yield describe("dangling", past, module)
     names = file.accepted.get(("stale", wording))
-    if freshness.staleness(past, module, Path(path).stem) and (
-        names is None or freshness.turnover(dict.fromkeys(names, 1), module)
+    if stale.staleness(past, module, Path(path).stem) and (
+        names is None or stale.turnover(dict.fromkeys(names, 1), module)
     ):
         file.accepted["stale", wording] = list(module.public)
         yield describe("stale", past, module)

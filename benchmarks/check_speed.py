@@ -14,9 +14,9 @@ from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
-from filesum.cache import Cache
-from filesum.checking import check
-from filesum.discovery import discover
+from filesum.checks.run import check
+from filesum.project.cache import Cache
+from filesum.project.discovery import discover
 
 from measuring import FILESUM, machine, run
 

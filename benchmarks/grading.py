@@ -16,7 +16,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from filesum.outline import Outline
+from filesum.languages.python.outline import Outline
 from filesum.training.corpus import shuffled
 from filesum.training.datasets import load_data
 from filesum.training.targets import reshape

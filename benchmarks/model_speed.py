@@ -17,7 +17,7 @@ from pathlib import Path
 
 import torch
 
-from filesum import source, syntax
+from filesum.languages.python import parsing, syntax
 from filesum.model import backbone, checkpoint, devices, generate
 from filesum.model.inputs import Encoded, Source, encode
 from filesum.model.settings import SHIPPED, read_manifest
@@ -143,7 +143,8 @@ def main() -> None:
     print(machine())
     paths = sorted(options.folder.rglob("*.py"), key=lambda path: shuffled(path.name))
     codes = {
-        p: syntax.without_module_docstring(source.decode(p.read_bytes())) for p in paths
+        p: syntax.without_module_docstring(parsing.decode(p.read_bytes()))
+        for p in paths
     }
     long = [(path, code) for path, code in codes.items() if code.count("\n") >= 100]
     with tempfile.TemporaryDirectory() as scratch:

@@ -11,11 +11,11 @@ import math
 import tempfile
 from pathlib import Path, PurePosixPath
 
-from filesum import mismatches
-from filesum.cache import Cache
-from filesum.config import Configs
-from filesum.discovery import discover
-from filesum.loading import load
+from filesum.checks import mismatched
+from filesum.project.cache import Cache
+from filesum.project.config import Configs
+from filesum.project.discovery import discover
+from filesum.project.loading import load
 from filesum.training.corpus import shuffled
 from filesum.training.datasets import load_data
 from filesum.training.evaluate import sample
@@ -47,7 +47,7 @@ def gaps(summaries: dict[Pair, str], judged: list[Pair], model: str) -> list[flo
         paths = [top / pair.path for pair in judged]
         files = discover(paths, Configs(model=model), print)
         subjects = [(file, load(file.path, cache)[1]) for file in files]
-        found = [each.gap for each in mismatches.suspects(subjects, cache)]
+        found = [each.gap for each in mismatched.suspects(subjects, cache)]
     return sorted(found, reverse=True) + [-math.inf] * (len(judged) - len(found))
 
 
@@ -64,7 +64,7 @@ def main() -> None:
     judged = sample([p for p in pairs if moved[p] != p.summary], 100, options.files)
     own = gaps({pair: pair.summary for pair in pairs}, judged, options.model)
     wrong = gaps(moved, judged, options.model)
-    thresholds = [mismatches.THRESHOLD]
+    thresholds = [mismatched.THRESHOLD]
     if options.split == "dev":
         thresholds += [own[int(share * len(own))] for share in FALSE_ALARMS]
     for threshold in thresholds:

@@ -14,9 +14,9 @@ from pathlib import Path
 import torch
 from torch.nn import functional
 
-from filesum import atomic
 from filesum.model.choice import Line, certainty, rank
 from filesum.model.settings import SETTINGS_FILE, read_manifest
+from filesum.project import atomic
 from filesum.training.metrics import METRICS
 
 # Well under the 10% that may be left alone, since other projects differ from dev.

@@ -10,7 +10,6 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from filesum import atomic
 from filesum.errors import FilesumError
 from filesum.model import int8
 from filesum.model.backbone import load_backbone
@@ -25,6 +24,7 @@ from filesum.model.settings import (
     read_manifest,
 )
 from filesum.model.transformer import PrefixLM
+from filesum.project import atomic
 
 if TYPE_CHECKING:
     from filesum.model.encoder_decoder import EncoderDecoder

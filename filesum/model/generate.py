@@ -8,13 +8,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from filesum import phrasing
+from filesum.languages.python.roles import speaks_for_package
+from filesum.model import phrasing
 from filesum.model.checkpoint import Model
 from filesum.model.choice import Line
 from filesum.model.inputs import Encoded, Source, encode
 from filesum.model.masks import collate, padded_length
-from filesum.paths import speaks_for_package
-from filesum.phrasing import Evidence
+from filesum.model.phrasing import Evidence
 from filesum.sentences import topic
 
 # The source tokens encoded in one pass, and those held in one decoding cache.

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from filesum.languages.python.outline import Excerpt, Outline
 from filesum.model.settings import ModelSettings
-from filesum.outline import Excerpt, Outline
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

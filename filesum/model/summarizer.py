@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filesum.cache import Cache, digest
-from filesum.config import Config
 from filesum.model.choice import Line, Suggestion, suggest
 from filesum.model.inputs import Source, encode
 from filesum.model.settings import SHIPPED, WEIGHTS_FILE, read_manifest
+from filesum.project.cache import Cache, digest
+from filesum.project.config import Config
 
 if TYPE_CHECKING:
     from filesum.model.checkpoint import Model

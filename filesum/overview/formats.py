@@ -11,10 +11,10 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
+from filesum.cli.terminal import counted, printable
+from filesum.languages.python.imports import folder_of
 from filesum.overview.diagram import draw
-from filesum.overview.graph import folder_of
 from filesum.overview.survey import Entry, Overview
-from filesum.terminal import counted, printable
 
 JSON_FORMAT = 1
 SIGNATURE = "Made by `filesum docs`"

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filesum import source
-from filesum.config import read_pyproject
 from filesum.errors import RefusedError
+from filesum.languages.python import parsing
+from filesum.project.config import read_pyproject
 
 _COMMAND = re.compile(r"([\w.-]+)\s*=\s*([\w.]+):")
 
@@ -63,7 +63,7 @@ def _setup_cfg(path: Path) -> dict[str, Any]:
 def _setup_py(path: Path) -> dict[str, Any]:
     """Take the literal arguments of ``setup()``. The file is never run."""
     try:
-        tree = source.parse(source.decode(source.read(path)))
+        tree = parsing.parse(parsing.decode(parsing.read(path)))
     except RefusedError:
         return {}
     found: dict[str, Any] = {}

@@ -10,14 +10,14 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Literal
 
-from filesum.cache import Cache
-from filesum.discovery import File
 from filesum.errors import RefusedError
-from filesum.loading import load, preload
-from filesum.module import GENERATED, Module
-from filesum.overview.graph import Graph, dotted, folder_of
+from filesum.languages.python.analysis import GENERATED, Module
+from filesum.languages.python.imports import Graph, dotted, folder_of
+from filesum.languages.python.roles import is_test
 from filesum.overview.projects import Project, read_project
-from filesum.paths import is_test
+from filesum.project.cache import Cache
+from filesum.project.discovery import File
+from filesum.project.loading import load, preload
 
 _ASIDE = re.compile(r"(?:^|/)(?:examples?|docs?|docs_src|samples?|demos?|benchmarks?)/")
 _CHORES = re.compile(r"(?:release|ci|tools?|utils|maint\w*)/")

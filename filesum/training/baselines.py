@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from filesum import source, syntax
+from filesum.languages.python import parsing, syntax
 from filesum.model.inputs import Source
 from filesum.sentences import first_sentence, words
 
@@ -30,7 +30,7 @@ def first_definition(given: Source) -> str:
         ):
             literal = syntax.docstring(node.child_by_field_name("body"))
             text = (literal.text or b"").decode() if literal else ""
-            if sentence := first_sentence(source.leading_docstring(text + "\n")[0]):
+            if sentence := first_sentence(parsing.leading_docstring(text + "\n")[0]):
                 return sentence
     return file_name(given)
 

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 
-from filesum import atomic, source, syntax
 from filesum.errors import FilesumError, RefusedError
-from filesum.neighbours import Folder
+from filesum.languages.python import parsing, syntax
+from filesum.project import atomic
 from filesum.sentences import first_sentence
+from filesum.summaries.neighbours import Folder
 from filesum.training.metrics import tokens
 from filesum.training.pairs import FORMAT, SPLITS, Pair
 from filesum.training.projects import Project
@@ -27,18 +28,18 @@ def extract(project: Project, min_lines: int, dropped: Counter[str]) -> list[Pai
     codes = {}
     for path, data in project.files.items():
         try:
-            text = source.decode(data)
+            text = parsing.decode(data)
         except RefusedError:
             dropped["undecodable"] += 1
             continue
-        docstring, _ = source.leading_docstring(text)
+        docstring, _ = parsing.leading_docstring(text)
         code = syntax.without_module_docstring(text) if docstring else text
         summary = first_sentence(docstring)
         folders[PurePosixPath(path).parent].add(PurePosixPath(path).name, summary, code)
         rules = {
             "no docstring": not docstring.strip(),
             "licence text only": not summary,
-            "generated": source.is_generated(code, docstring),
+            "generated": parsing.is_generated(code, docstring),
             "short file": code.count("\n") < min_lines or not code.strip(),
             "summary not of 5 to 128 tokens": len(tokens(summary))
             not in SUMMARY_TOKENS,

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from filesum.config import git_top
 from filesum.errors import FilesumError
+from filesum.project.config import git_top
 from filesum.training import corpus
 from filesum.training.pairs import SPLITS, Data, read_splits, split_files
 from filesum.training.projects import read_project

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from filesum import syntax
-from filesum.config import Config
-from filesum.docstrings import QUOTES
+from filesum.languages.python import syntax
+from filesum.languages.python.splice import QUOTES
 from filesum.model.checkpoint import Model
 from filesum.model.choice import suggest
 from filesum.model.generate import generate
 from filesum.model.inputs import Source
-from filesum.suggesting import in_batches
+from filesum.project.config import Config
+from filesum.summaries.suggester import in_batches
 from filesum.training.baselines import BASELINES
 from filesum.training.corpus import shuffled
 from filesum.training.metrics import METRICS, interval

@@ -13,11 +13,11 @@ import torch
 from torch import Tensor, distributed
 from torch.nn.parallel import DistributedDataParallel
 
-from filesum import atomic
 from filesum.errors import FilesumError
 from filesum.model import checkpoint, int8, likelihood
 from filesum.model.checkpoint import Model
 from filesum.model.masks import SHORT
+from filesum.project import atomic
 from filesum.training import batches
 from filesum.training.pairs import Data, Pair
 from filesum.training.recipe import Recipe

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
 
-from filesum import syntax
 from filesum.errors import FilesumError
+from filesum.languages.python import syntax
 
 SPLITS = ("train", "dev", "test")
 FORMAT = 1

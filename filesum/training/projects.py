@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from filesum import config, discovery
 from filesum.errors import FilesumError
-from filesum.source import MAX_BYTES
+from filesum.languages.python.parsing import MAX_BYTES
+from filesum.project import config, discovery
 
 _METADATA = re.compile(r"[^/]+(?:\.dist-info/METADATA|/PKG-INFO)")
 

@@ -11,8 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from filesum import atomic
 from filesum.errors import FilesumError
+from filesum.project import atomic
 
 STATE_FILE = "resume.safetensors"
 FORMAT = 1

@@ -2,7 +2,7 @@
 
 import re
 
-from filesum.phrasing import is_whole, repeats
+from filesum.model.phrasing import is_whole, repeats
 
 # A line length of 88, less the quotes.
 _LONGEST = 82

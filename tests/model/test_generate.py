@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from filesum import phrasing
-from filesum.model import checkpoint
+from filesum.model import checkpoint, phrasing
 from filesum.model.choice import Line, rank, varied
 from filesum.model.generate import _steered, generate
 from filesum.model.inputs import Source

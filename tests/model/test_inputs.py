@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from filesum.languages.python.outline import Outline
 from filesum.model.inputs import Source, Vocabulary, encode
 from filesum.model.settings import ModelSettings
-from filesum.outline import Outline
 
 import tiny
 

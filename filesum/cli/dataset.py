@@ -1,0 +1,89 @@
+"""The ``filesum dataset`` command."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+
+import click
+
+from filesum.cli.terminal import counted, note, progress, say
+from filesum.errors import FilesumError
+
+
+@click.command("dataset")
+@click.argument(
+    "sources", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
+)
+@click.option(
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The folder for train.jsonl, dev.jsonl and test.jsonl.",
+)
+@click.option("--dev", multiple=True, metavar="PROJECT", help="Put a project in dev.")
+@click.option("--test", multiple=True, metavar="PROJECT", help="Put a project in test.")
+@click.option(
+    "--cap",
+    type=click.IntRange(min=1),
+    default=700,
+    show_default=True,
+    help="The most pairs to take from one project.",
+)
+@click.option(
+    "--min-lines",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Leave out shorter files.",
+)
+def command(
+    sources: tuple[Path, ...],
+    output: Path,
+    dev: tuple[str, ...],
+    test: tuple[str, ...],
+    cap: int,
+    min_lines: int,
+) -> None:
+    """Build training pairs from repositories or package archives.
+
+    Each source is one project: a folder, a wheel, a zip or a tar archive.
+    """
+    from filesum.training import corpus
+    from filesum.training.metrics import tokens
+    from filesum.training.projects import read_project
+
+    dropped: Counter[str] = Counter()
+    pairs, licences, failed = [], {}, False
+    with progress("Reading", len(sources)) as step:
+        for path in sources:
+            try:
+                project = read_project(path)
+            except (FilesumError, OSError) as error:
+                note(f"error: {error}")
+                failed = True
+                continue
+            licences[project.name] = project.licence
+            pairs += corpus.extract(project, min_lines, dropped)
+            step()
+    split_of = corpus.assign_splits(list(licences), dev, test)
+    splits = corpus.build_splits(pairs, split_of, cap, dropped)
+    for reason, count in (+dropped).most_common():
+        say(f"dropped {count:,}: {reason}")
+    if not pairs:
+        raise FilesumError("No file has a module docstring that can be used.")
+    corpus.write_splits(splits, output)
+    for split, members in splits.items():
+        if not members:
+            say(
+                f"{split}: no pairs; give more projects, since a split takes whole ones"
+            )
+            continue
+        lines = fmean(pair.code.count("\n") for pair in members)
+        words = fmean(len(tokens(pair.summary)) for pair in members)
+        say(
+            f"{split}: {counted(len(members), 'pair')}; on average {lines:.0f} lines "
+            f"of code and {words:.1f} tokens of summary"
+        )
+        for name, count in Counter(pair.project for pair in members).most_common():
+            say(f"  {count:5,}  {name} ({licences[name]})")
+    sys.exit(2 if failed else 0)

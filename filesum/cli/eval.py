@@ -1,0 +1,113 @@
+"""The ``filesum eval`` command."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import click
+
+from filesum.cli import options
+from filesum.cli.terminal import counted, progress, say
+from filesum.errors import FilesumError
+from filesum.project import atomic
+
+FORMAT = 1
+
+
+@click.command("eval")
+@options.data
+@options.model
+@click.option(
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="filesum-eval",
+    show_default=True,
+    help="The folder for predictions.jsonl and scores.json.",
+)
+@click.option("--split", type=click.Choice(["train", "dev", "test"]), default="test")
+@click.option(
+    "--setting",
+    type=click.Choice(["cold", "neighbours", "bare"]),
+    default="cold",
+    help="cold (the default) shows no neighbours; bare no docstring of any kind.",
+)
+@click.option(
+    "--min-lines",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Score only files this long.",
+)
+@click.option(
+    "--limit", type=click.IntRange(min=1), help="Score a fixed sample of this size."
+)
+@click.option(
+    "--steer/--no-steer",
+    default=None,
+    help="Decode as summarize does.  [default: on, except for the paper's model]",
+)
+@click.option(
+    "--precision", type=click.Choice(["auto", "bf16", "fp32"]), default="auto"
+)
+@options.min_confidence
+@options.budget
+@options.device
+def command(
+    data_name: str,
+    model: str | None,
+    output: Path,
+    split: str,
+    setting: str,
+    min_lines: int,
+    limit: int | None,
+    steer: bool | None,
+    precision: str,
+    min_confidence: float | None,
+    budget: int | None,
+    device: str | None,
+) -> None:
+    """Score a checkpoint beside the model-free baselines."""
+    from filesum.model import checkpoint, devices
+    from filesum.model.settings import SHIPPED, read_manifest
+    from filesum.training import evaluate
+    from filesum.training.datasets import load_data
+
+    folder = Path(model or SHIPPED)
+    manifest = read_manifest(folder)
+    data = load_data(data_name, (split,))
+    options.report_bad_rows(data.bad_rows)
+    pairs = evaluate.sample(data.splits.get(split, []), min_lines, limit)
+    if not pairs:
+        raise FilesumError(f"{data_name} has no pair to score in its {split} split.")
+    output.mkdir(parents=True, exist_ok=True)
+    where, settings = devices.choose_device(device or "auto"), manifest.model
+    loaded = checkpoint.load(folder, settings, where, precision)
+    loaded = replace(
+        loaded, settings=replace(settings, budget=budget or settings.budget)
+    )
+    least = settings.min_confidence if min_confidence is None else min_confidence
+    steer = settings.architecture == "prefix-lm" if steer is None else steer
+    with progress("Scoring", len(pairs)) as step:
+        predictions = evaluate.predict(loaded, pairs, setting, least, steer, step)
+    scores = evaluate.score(predictions)
+    alone = sum(not each.lines[evaluate.MODEL] for each in predictions)
+    about = {
+        "format": FORMAT,
+        "weights_sha256": manifest.weights_sha256,
+        "data": data.name,
+        "split": split,
+        "setting": setting,
+        "budget": loaded.settings.budget,
+        "files": len(pairs),
+        "left_alone": alone,
+        "scores": scores,
+    }
+    rows = "".join(json.dumps(asdict(each)) + "\n" for each in predictions)
+    atomic.write(output / "predictions.jsonl", rows.encode())
+    atomic.write(output / "scores.json", json.dumps(about, indent=2).encode())
+    for group, systems in scores.items():
+        count = sum(group in (evaluate.OVERALL, each.project) for each in predictions)
+        say(f"{group} ({counted(count, 'file')})")
+        for system, metrics in systems.items():
+            say(f"  {system:16}  {evaluate.cells(metrics)}")
+    say(f"Means with 95% bootstrap intervals. Left alone, scoring 0: {alone}.")
+    say(f"METEOR leaves out synonyms. Predictions: {output / 'predictions.jsonl'}")

@@ -1,0 +1,135 @@
+"""The ``filesum train`` command."""
+
+import math
+import os
+import time
+from datetime import timedelta
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+import click
+
+from filesum.cli import options
+from filesum.cli.terminal import counted, note, progress, say
+
+if TYPE_CHECKING:
+    from filesum.training.loop import Limits, Run
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_SECONDS_BETWEEN_LINES = 30
+
+
+@click.command("train")
+@options.data
+@click.option("--output", type=_FOLDER, required=True, help="The checkpoint's folder.")
+@click.option(
+    "--recipe", "recipe_name", default="default", help="default, paper, or a TOML file."
+)
+@click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="TABLE.KEY=VALUE",
+    help="Change one setting of the recipe, such as model.window=256.",
+)
+@click.option("--from", "given", type=_FOLDER, help="Go on from this checkpoint.")
+@click.option(
+    "--from-scratch", is_flag=True, help="Do not go on from the shipped adapter."
+)
+@click.option("--resume", is_flag=True, help="Continue the run in the output folder.")
+@click.option("--max-steps", type=click.IntRange(min=1), help="Pause at this step.")
+@click.option(
+    "--max-minutes", type=click.FloatRange(min=0), help="Pause after this long."
+)
+@options.device
+def command(
+    data_name: str,
+    output: Path,
+    recipe_name: str,
+    overrides: tuple[str, ...],
+    given: Path | None,
+    from_scratch: bool,
+    resume: bool,
+    max_steps: int | None,
+    max_minutes: float | None,
+    device: str | None,
+) -> None:
+    """Train weights that summarize --model can use."""
+    from filesum.model.devices import choose_device
+    from filesum.training import curves, session
+    from filesum.training.datasets import load_data
+    from filesum.training.loop import Limits
+    from filesum.training.recipe import load_recipe
+
+    leads = os.environ.get("RANK", "0") == "0"
+    recipe = load_recipe(recipe_name, overrides)
+    start = session.first_weights(recipe, given, from_scratch)
+    session.require_free(output, resume)
+    data = load_data(data_name, ("train", "dev"))
+    if leads:
+        options.report_bad_rows(data.bad_rows)
+    where = choose_device(device or "auto")
+    limits = Limits(
+        max_steps or math.inf, math.inf if max_minutes is None else max_minutes
+    )
+    with session.process_group(where):
+        run = session.prepare(recipe, data, output, start, where)
+        reason = _train(run, limits) if leads else run.train(limits, lambda entry: None)
+    if leads:
+        curves.draw(run.progress.log, output)
+        say(f"Stopped at step {run.progress.step} of {run.total_steps}: {reason}.")
+        if data.is_repository:
+            _compare(run, start)
+        say(f"Use the weights with `filesum summarize --model {output}`.")
+
+
+def _train(run: "Run", limits: "Limits") -> str:
+    last = int(min(run.total_steps, limits.steps))
+    deadline = time.monotonic() + limits.minutes * 60
+    said = -math.inf
+    say(
+        f"Training on {counted(len(run.pairs), 'pair')}, with {len(run.dev)} for dev, "
+        f"from step {run.progress.step} to {last}."
+    )
+    if not run.dev:
+        note("there are no dev pairs, so the last weights are kept")
+    with progress("Training", last, run.progress.step) as advance:
+
+        def on_step(entry: dict[str, float]) -> None:
+            nonlocal said
+            advance()
+            now = time.monotonic()
+            if "dev_loss" in entry or now - said > _SECONDS_BETWEEN_LINES:
+                said, recent = now, run.progress.log[-20:]
+                left = (last - entry["step"]) * fmean(e["seconds"] for e in recent)
+                dev = (
+                    f", dev loss {entry['dev_loss']:.3f}" if "dev_loss" in entry else ""
+                )
+                say(
+                    f"step {entry['step']}/{last}: loss "
+                    f"{fmean(e['loss'] for e in recent):.3f}{dev}, "
+                    f"{timedelta(seconds=int(max(min(left, deadline - now), 0)))} left"
+                )
+
+        return run.train(limits, on_step)
+
+
+def _compare(run: "Run", start: Path | None) -> None:
+    """Score the first weights and the new ones on files that were held back."""
+    from filesum.model import checkpoint
+    from filesum.model.settings import SHIPPED, read_manifest
+    from filesum.training import evaluate
+
+    pairs, device = run.data.splits["test"], run.model.device
+    say(f"On {counted(len(pairs), 'file')} held back, with 95% intervals:")
+    means = []
+    for label, folder in (("before", start or SHIPPED), ("after", run.folder)):
+        settings = read_manifest(folder).model
+        model = checkpoint.load(folder, settings, device)
+        scores = evaluate.score(evaluate.predict(model, pairs, "neighbours", 0))
+        metrics = scores[evaluate.OVERALL][evaluate.MODEL]
+        means.append(metrics["ROUGE-L"][0])
+        say(f"  {label:6}  {evaluate.cells(metrics)}")
+    if means[1] <= means[0]:
+        say("The new weights score no better on ROUGE-L. Keep the old ones.")

@@ -1,1 +1,0 @@
-"""One module per command: options in, library call, report out."""

@@ -1,0 +1,1 @@
+"""What a finding is, the baseline, and a writer for each output format."""

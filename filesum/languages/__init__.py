@@ -1,0 +1,1 @@
+"""The record of a parsed file, and what a language must provide."""

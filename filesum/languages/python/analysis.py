@@ -1,0 +1,266 @@
+"""Parse a file once, into the small record that every later step reads."""
+
+import ast
+import re
+from bisect import bisect, bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from filesum import rules
+from filesum.errors import RefusedError
+from filesum.languages.python import parsing
+from filesum.sentences import first_sentence, topic
+
+GENERATED = "generated file"
+NOTEBOOK = "notebook saved as .py"
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_NOTEBOOK = re.compile(
+    r"\n(?:# ?%%(?:[ \n]|$)|# In\[[\d ]*\]:|# (?:Databricks|Fabric) notebook source"
+    r"|# ---\n# jupyter:|# <(?:nbformat|codecell)>|app = marimo\.App\()"
+)
+_IGNORE = re.compile(r"#\s*filesum:\s*ignore(?:\s*\[([^\]]*)\]|\s*(?:#|$))")
+_NOQA = re.compile(r"#.*\bnoqa\s*:[\w, ]*\bD10[04]\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Module:
+    """What filesum knows about one file's content."""
+
+    lines: int = 0
+    docstring: str | None = None
+    summary: str = ""
+    echoes: dict[str, int] = field(default_factory=dict)  # See `count_echoes`.
+    position: list[int] = field(default_factory=lambda: [1, 1])  # Of the docstring.
+    misplaced: str = ""  # How a string that was meant as the docstring fails to be one.
+    skip: str = ""  # Why no docstring is written here.
+    ignored: list[str] = field(default_factory=list)  # Rules that a comment turns off.
+    public: dict[str, int] = field(default_factory=dict)  # Name to size in lines.
+    methods: dict[str, list[str]] = field(default_factory=dict)  # Public, by class.
+    defined: list[str] = field(default_factory=list)  # At the top, or in a class.
+    top_level: list[str] = field(default_factory=list)
+    imported: list[str] = field(default_factory=list)  # "*" stands for unknown names.
+    imports: list[str] = field(default_factory=list)  # Dotted; leading dots are kept.
+    exported: list[str] = field(default_factory=list)  # `__all__`
+    is_script: bool = False
+
+
+@parsing.without_collection()
+def analyse(data: bytes) -> Module:
+    """Parse source, and record it."""
+    text = parsing.decode(data)
+    tree = parsing.parse(text)
+    docstring = ast.get_docstring(tree)
+    stray, misplaced = (None, "") if docstring is not None else _misplaced(tree.body)
+    at = tree.body[0] if docstring is not None else stray
+    top = list(_statements(tree.body, into=()))
+    sizes = {
+        name: (node.end_lineno or 0) - node.lineno + 1
+        for node in _public_nodes(top)
+        for name in _names(node)
+    }
+    imports = [
+        node
+        for node in _statements(tree.body, into=_DEFINITIONS)
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    ]
+    members = _statements(tree.body, into=(ast.ClassDef,))
+    defined = {name for node in members for name in _names(node)}
+    imported = {
+        name
+        for node in imports
+        for alias in node.names
+        for name in (alias.asname or alias.name, *alias.name.split("."))
+    }
+    if any("__getattr__" in _names(node) for node in top):
+        imported.add("*")
+    return Module(
+        lines=text.count("\n") + (text[-1:] not in ("", "\n")),
+        docstring=docstring,
+        summary=first_sentence(docstring or ""),
+        echoes=count_echoes(docstring or "", text),
+        position=[at.lineno, at.col_offset + 1] if at else [1, 1],
+        misplaced=misplaced,
+        skip=_reason_to_skip(text, tree, docstring),
+        ignored=_ignored(text),
+        public={name: size for name, size in sizes.items() if name[0] != "_"},
+        methods={n.name: _methods(n) for n in top if isinstance(n, ast.ClassDef)},
+        defined=sorted(defined),
+        top_level=sorted({name for node in top for name in _names(node)}),
+        imported=sorted(imported),
+        imports=sorted({target for node in imports for target in _targets(node)}),
+        exported=_exported(top),
+        is_script=any(map(_is_main_guard, tree.body)),
+    )
+
+
+def count_echoes(docstring: str, text: str) -> dict[str, int]:
+    """Count how often the rest of a file uses each word stem of its summary."""
+    stems = sorted(topic(first_sentence(docstring)))
+    text, docstring = text.lower(), docstring.lower()
+    return {each: max(text.count(each) - docstring.count(each), 0) for each in stems}
+
+
+def _statements(body: list[ast.stmt], into: tuple[type, ...]) -> Iterator[ast.stmt]:
+    """Yield statements in order, entering only the definitions in ``into``."""
+    stack = body[::-1]
+    while stack:
+        if isinstance(node := stack.pop(), ast.stmt):  # Not a `case` or an `except`.
+            yield node
+        if not hasattr(node, "body") and not isinstance(node, ast.Match):
+            continue
+        if isinstance(node, into) or not isinstance(node, _DEFINITIONS):
+            for part in ("finalbody", "orelse", "handlers", "cases", "body"):
+                stack += getattr(node, part, [])[::-1]
+
+
+def _names(node: ast.stmt) -> list[str]:
+    """Return the names that a statement defines."""
+    if isinstance(node, _DEFINITIONS):
+        return [node.name]
+    if isinstance(node, ast.Assign):
+        targets = [each for t in node.targets for each in getattr(t, "elts", [t])]
+    elif isinstance(node, ast.AnnAssign):
+        targets = [node.target]
+    else:
+        targets = [getattr(node, "name", None)]  # `type X = ...`
+    return [target.id for target in targets if isinstance(target, ast.Name)]
+
+
+def _public_nodes(top: list[ast.stmt]) -> list[ast.stmt]:
+    """Classes and functions; for a file that has none, its constants.
+
+    A script's variables are no constants, unless they are spelt as such.
+    """
+    definitions: list[ast.stmt] = [
+        node for node in top if isinstance(node, _DEFINITIONS)
+    ]
+    runs = any(isinstance(n, ast.Expr) and isinstance(n.value, ast.Call) for n in top)
+    return definitions or [
+        node
+        for node in top
+        if node.col_offset == 0 and not (runs and "".join(_names(node)).islower())
+    ]
+
+
+def _methods(node: ast.ClassDef) -> list[str]:
+    names = [each.name for each in node.body if isinstance(each, _DEFINITIONS)]
+    return [name for name in names if name[0] != "_"]
+
+
+def _targets(node: ast.Import | ast.ImportFrom) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    base = "." * node.level + (f"{node.module}." if node.module else "")
+    return [base + alias.name for alias in node.names]
+
+
+def _exported(top: list[ast.stmt]) -> list[str]:
+    return [
+        item.value
+        for node in top
+        if isinstance(node, ast.Assign | ast.AnnAssign) and "__all__" in _names(node)
+        for item in getattr(node.value, "elts", [])
+        if isinstance(item, ast.Constant) and isinstance(item.value, str)
+    ]
+
+
+def _is_main_guard(node: ast.stmt) -> bool:
+    match node:
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
+            return True
+    return False
+
+
+def _misplaced(body: list[ast.stmt]) -> tuple[ast.stmt | None, str]:
+    first = next(
+        (n for n in body if not isinstance(n, ast.Import | ast.ImportFrom)), None
+    )
+    match first:
+        case ast.Expr(value=ast.JoinedStr()):
+            return first, "is an f-string"
+        case ast.Expr(value=ast.Constant(value=str(text))) if _is_prose(text):
+            return first, "comes after the imports"
+    return None, ""
+
+
+def _is_prose(text: str) -> bool:
+    """Code and licences are put in strings too, as a way to comment them out."""
+    try:
+        body = parsing.parse(text.strip()).body
+    except RefusedError:
+        body = []
+    is_code = any(
+        not isinstance(node, ast.Expr | ast.AnnAssign)
+        or isinstance(node.value, ast.Call)
+        for node in body
+    )
+    return not is_code and bool(first_sentence(text))
+
+
+def _reason_to_skip(text: str, tree: ast.Module, docstring: str | None) -> str:
+    code = tree.body[docstring is not None :]
+    if parsing.is_generated(text, docstring or ""):
+        return GENERATED
+    if _NOTEBOOK.search("\n" + text) and _NOTEBOOK.search(
+        "\n" + _outside_strings(text, tree)
+    ):
+        return NOTEBOOK
+    match code:
+        case [] | [ast.Pass()] | [ast.Expr(value=ast.Constant())]:
+            return "no code"
+        case [ast.Expr(value=ast.Dict() | ast.List() | ast.Tuple() | ast.Set())]:
+            return "literal-only manifest"
+    return "uses __doc__" if "__doc__" in text and _uses_doc(text, tree) else ""
+
+
+def _outside_strings(text: str, tree: ast.Module) -> str:
+    """Drop the lines that lie inside a string, where a comment is only text."""
+    inside = {
+        number
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Constant | ast.JoinedStr)
+        for number in range(node.lineno + 1, node.end_lineno or 0)
+    }
+    lines = enumerate(text.split("\n"), 1)
+    return "\n".join(line for number, line in lines if number not in inside)
+
+
+def _nodes_on(lines: list[int], tree: ast.Module) -> Iterator[ast.AST]:
+    """Walk the tree, less statements that miss the lines and have no decorators."""
+    stack: list[ast.AST] = [tree]
+    while stack:
+        yield (node := stack.pop())
+        if (
+            not isinstance(node, ast.stmt)
+            or hasattr(node, "decorator_list")
+            or bisect_left(lines, node.lineno) < bisect(lines, node.end_lineno or 0)
+        ):
+            stack += ast.iter_child_nodes(node)
+
+
+def _uses_doc(text: str, tree: ast.Module) -> bool:
+    if any("__doc__" in _names(node) for node in _statements(tree.body, into=())):
+        return True
+    lines = [n for n, line in enumerate(text.split("\n"), 1) if "__doc__" in line]
+    for node in _nodes_on(lines, tree):
+        match node:
+            case (
+                ast.Name(id="__doc__", ctx=ast.Load())
+                | ast.AugAssign(target=ast.Name(id="__doc__"))
+                | ast.Subscript(ast.Call(ast.Name("globals")), ast.Constant("__doc__"))
+                | ast.Attribute(ast.Subscript(slice=ast.Name("__name__")), "__doc__")
+            ):
+                return True
+    return False
+
+
+def _ignored(text: str) -> list[str]:
+    if "filesum:" not in text and "D100" not in text and "D104" not in text:
+        return []
+    found: set[str] = set()
+    for comment in parsing.comments(text):
+        if match := _IGNORE.search(comment):
+            found |= rules.named(("all" if match[1] is None else match[1]).split(","))
+        if _NOQA.search(comment):
+            found.add("missing")
+    return sorted(found)

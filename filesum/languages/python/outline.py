@@ -1,0 +1,220 @@
+"""Condense source by structure, so that a long file fits a token budget.
+
+The file is cut into pieces, each a line or the head or tail of one, and ranked.
+Any prefix of the ranking renders as an outline in file order. Rank depends on
+kind and size but not on position, so the end of a file counts as much as its
+start.
+"""
+
+import re
+import sys
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from tree_sitter import Node
+
+from filesum.languages.python import syntax
+from filesum.languages.python.syntax import Identifier
+from filesum.sentences import LICENCE
+
+# kind: (rank of its first piece, step to the next). Low ranks are kept longest.
+# Kinds interleave, so that 200 functions do not crowd out every docstring.
+_RANKS = {
+    "definition": (0.0, 1.0),
+    "docstring": (1.5, 2.5),
+    "main": (3.0, 10.0),
+    "comment": (6.0, 10.0),
+    "import": (7.0, 5.0),
+    "constant": (5.0, 2.5),
+    "method": (6.0, 0.8),
+    "docstring tail": (10.0, 4.0),
+    "signature": (14.0, 2.0),
+    "value": (14.0, 3.0),
+    "method docstring": (15.0, 3.0),
+    "method signature": (30.0, 1.0),
+}
+_BODY_RANK = 1e6
+_LINE_BYTES = 100
+# Any file may have these lines, so they are left out.
+_BOILERPLATE = re.compile(
+    rb"(?:from|import) (?:__future__|typing|typing_extensions|logging)\b"
+    rb"|\w+ = [\w.]*getLogger\(|#.*(?:/licenses/|pylint:|-\*-| imports\s*$)"
+)
+_PROSE_COMMENT = re.compile(r"#+ ?(?![\w-]+:|-\*-)\w+\W+\w+")
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """Text for the model, with its identifiers at character offsets."""
+
+    text: str
+    identifiers: list[Identifier]
+
+
+class Outline:
+    """The ranked pieces of one file."""
+
+    def __init__(self, code: str) -> None:
+        self._source = code.encode(errors="replace")
+        self._lines = self._source.split(b"\n")
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._ranks: dict[tuple[int, int], float] = {}  # (start, end) in bytes
+        self._taken = {
+            row for row, line in enumerate(self._lines) if _BOILERPLATE.match(line)
+        }
+        self._said: set[bytes] = set()
+        self._counts = dict.fromkeys(_RANKS, 0)
+        root = syntax.parse(self._source)
+        self._identifiers = syntax.identifiers(root)
+        self._offsets = [identifier.offset for identifier in self._identifiers]
+        top = list(syntax.statements(root))
+        methods = self._rank_definitions(top)
+        self._rank_others(top)
+        self._rank_bodies(top + methods)
+        self._pieces = sorted(self._ranks, key=self._ranks.__getitem__)
+
+    def __len__(self) -> int:
+        return len(self._pieces)
+
+    def whole(self) -> Excerpt:
+        """Return the file as it is."""
+        return self._join([(0, len(self._source))])
+
+    def best(self, count: int) -> Excerpt:
+        """Return the ``count`` best pieces, in file order."""
+        return self._join(sorted(self._pieces[:count]))
+
+    def _join(self, spans: list[tuple[int, int]]) -> Excerpt:
+        parts, found, length, previous_end = [], [], 0, 0
+        for start, end in spans:
+            if start != previous_end:
+                parts.append("\n")
+                length += 1
+            previous_end = end
+            first = bisect_left(self._offsets, start)
+            for name in self._identifiers[first : bisect_left(self._offsets, end)]:
+                parts.append(self._source[start : name.offset].decode(errors="ignore"))
+                length += len(parts[-1])
+                found.append(replace(name, offset=length))
+                start = name.offset
+            parts.append(self._source[start:end].decode(errors="ignore"))
+            length += len(parts[-1])
+        return Excerpt("".join(parts), found)
+
+    def _row(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    def _next_rank(self, kind: str, after: float) -> float:
+        first, step = _RANKS[kind]
+        self._counts[kind] += 1
+        return max(first + step * (self._counts[kind] - 1), after + 0.01)
+
+    def _span(self, row: int) -> tuple[int, int]:
+        start = self._starts[row]
+        return start, start + min(len(self._lines[row].rstrip()), _LINE_BYTES)
+
+    def _add(
+        self, row: int, kind: str, after: float = -1, cut: int = 0, tail: str = ""
+    ) -> float:
+        """Rank a line; what follows the offset ``cut`` ranks apart, as ``tail``.
+
+        A line that says nothing new, such as an overload, is left to the bodies.
+        """
+        if row in self._taken:
+            return after
+        start, end = self._span(row)
+        head = self._source[start : cut if start < cut < end else end].strip()
+        if head in self._said:
+            return after
+        self._said.add(head)
+        self._taken.add(row)
+        rank = self._next_rank(kind, after)
+        if start < cut < end:
+            if end - cut > 1:  # A lone bracket says nothing.
+                self._ranks[cut, end] = self._next_rank(tail, rank)
+            end = cut
+        self._ranks[start, end] = rank
+        return rank
+
+    def _rank_definitions(self, top: list[Node]) -> list[Node]:
+        """Rank classes, functions and methods, and return the methods."""
+        methods: list[tuple[Node, float]] = []
+        for node in sorted(_definitions(top), key=_weight, reverse=True):
+            rank = self._add_definition(node, "definition", "", -1)
+            body = node.child_by_field_name("body")
+            if body and node.type == "class_definition":
+                inside = _definitions(list(syntax.statements(body)))
+                methods += [(method, rank) for method in inside]
+        methods.sort(key=lambda pair: _weight(pair[0]) / (3 + pair[1]), reverse=True)
+        for node, rank in methods:
+            self._add_definition(node, "method", "method ", rank)
+        return [node for node, _ in methods]
+
+    def _add_definition(self, node: Node, kind: str, level: str, after: float) -> float:
+        parameters = node.child_by_field_name("parameters")
+        cut = parameters.start_byte if parameters else 0
+        row = self._row(node.start_byte)
+        rank = self._add(row, kind, after, cut, f"{level}signature")
+        if row not in self._taken:
+            return _BODY_RANK
+        if text := syntax.docstring(node.child_by_field_name("body")):
+            rows = range(self._row(text.start_byte), self._row(text.end_byte) + 1)
+            prose = [at for at in rows[:6] if self._lines[at].strip(b" \t\r\"'r")]
+            kinds = ["method docstring"] if level else ["docstring", "docstring tail"]
+            shown = rank
+            for at, name in zip(prose, kinds, strict=False):
+                if at <= prose[0] + 1:
+                    shown = self._add(at, name, shown)
+        return rank
+
+    def _rank_others(self, top: list[Node]) -> None:
+        """Rank imports, constants and comments. Licence text is left out."""
+        imports = [node for node in top if node.type in syntax.IMPORTS]
+        for node in sorted(imports, key=_import_weight, reverse=True):
+            self._add(self._row(node.start_byte), "import")
+        constants = [(n, names[0]) for n in top if (names := syntax.assigned(n))]
+        constants.sort(key=lambda pair: _weight(*pair), reverse=True)
+        for node, name in constants:
+            row = self._row(node.start_byte)
+            self._add(row, "constant", -1, name.end_byte, "value")
+        for node in top:
+            row = self._row(node.start_byte)
+            if self._lines[row].startswith(b"if __name__"):
+                self._add(row, "main")
+        for block in re.finditer(rb"(?m)(?:^#.*\n)+", self._source):
+            text = block[0].decode()
+            lines = enumerate(text.split("\n")[:-1], self._row(block.start()))
+            if LICENCE.search(text):
+                self._taken.update(row for row, _ in lines)
+            elif rows := [row for row, line in lines if _PROSE_COMMENT.match(line)]:
+                self._add(rows[0], "comment")
+
+    def _rank_bodies(self, owners: list[Node]) -> None:
+        """Rank all other lines by how far they are into their statement."""
+        firsts = {self._row(node.start_byte) for node in owners}
+        depth = 0
+        for row, line in enumerate(self._lines):
+            depth = 0 if row in firsts else depth + 1
+            if row not in self._taken and line.strip(b" \t\r\"'()[]{},:-="):
+                spread = row * 0.6180339887 % 1  # Breaks ties evenly over the file.
+                self._ranks[self._span(row)] = _BODY_RANK + depth + spread
+
+
+def _definitions(nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if node.type in syntax.DEFINITIONS]
+
+
+def _weight(node: Node, name: Node | None = None) -> float:
+    """Large public things say most about a file."""
+    name = name or node.child_by_field_name("name")
+    text = (name.text if name else None) or b""
+    discount = 0.02 if text.startswith(b"__") else 0.15 if text[:1] == b"_" else 1.0
+    return (node.end_byte - node.start_byte) * discount
+
+
+def _import_weight(node: Node) -> tuple[bool, int]:
+    """The standard library says least; a short line costs least."""
+    names = re.findall(r"[\w.]+", (node.text or b"").decode())
+    standard = any(n.split(".")[0] in sys.stdlib_module_names for n in names[1:2])
+    return not standard, -abs(node.end_byte - node.start_byte - 40)

@@ -1,0 +1,195 @@
+"""Splice a module docstring into a file's bytes, and prove that nothing else moved."""
+
+import ast
+import codecs
+import io
+import os
+import re
+import stat
+import tokenize
+from itertools import zip_longest
+from pathlib import Path
+
+from filesum.errors import RefusedError
+from filesum.languages.python import parsing
+from filesum.project import atomic
+from filesum.sentences import LICENCE, opening
+
+QUOTES = 6
+CHANGED = "changed while filesum was running; run it again"
+_HEADER = re.compile(
+    r"#!|#.*coding[:=]|#\s*///|#.*-\*-.*-\*-|#.*\b(?:vim?|ex):"  # PEP 723, mode lines
+    r"|#\s*(?!(?:todo|note|fixme|hack|xxx|see|example|https?)\b)[a-z][\w.-]*\s*:"
+    r"|#\s*(?i:noqa|pyre-|pylint|flake8|nosec|python_argcomplete_ok|local variables:)"
+    r"|#.*\b(?i:licen[sc]e)\b.*\b(?i:file|terms|version|v?\d)|#.*\bLICEN[SC]E\b"
+    r"|#\W*(?i:(?:authors?|maintainers?|owner\(s\)|created|date|version|file)\s*:)"
+)
+_WRAPPED = re.compile(r"[rRuU]?(\"\"\"|''')(?:(?!\1).)*\1", re.DOTALL)
+
+
+def insert(data: bytes, summary: str) -> bytes:
+    """Return the file with a new docstring, or with its empty one filled."""
+    text = parsing.decode(data)
+    tree = parsing.parse(text)
+    literal = _encode(f'"""{_escape(summary)}"""', data)
+    if (present := ast.get_docstring(tree)) is None:
+        edited = _insert_line(data, literal, tree)
+    elif present.strip():
+        raise RefusedError("it has a docstring already")
+    else:
+        start, end = _span(data, text, _literal(tree))
+        edited = data[:start] + literal + data[end:]
+    return _proved(edited, tree, summary)
+
+
+def replace_summary(data: bytes, summary: str, line_length: int) -> bytes:
+    """Return the file with a new first sentence in its docstring."""
+    text = parsing.decode(data)
+    tree = parsing.parse(text)
+    old = ast.get_docstring(tree, clean=False) or ""
+    sentence = r"\s+".join(map(re.escape, opening(old).split()))
+    sentence = rf"(?<![\w.]){sentence}(?![ \t]*\r?\n[ \t]*[=\-~^*]{{3}})"  # No title.
+    start, end = _span(data, text, _literal(tree))
+    written = data[start:end].decode(_encoding(data), "surrogateescape")
+    in_source, in_value = re.search(sentence, written), re.search(sentence, old)
+    if not opening(old) or not in_source or not in_value:
+        raise RefusedError(
+            "its summary is a title, or holds escapes or joined strings; "
+            "edit it by hand"
+        )
+    # Text that went on after the old sentence moves down if it no longer fits.
+    before, after = written[: in_source.start()], written[in_source.end() :]
+    tail, new = old[in_value.end() :], _escape(summary)
+    line = f"{before}|".splitlines()[-1][:-1] + new + after.splitlines()[0]
+    if len(line) > line_length and after[0] == " " and _WRAPPED.fullmatch(written):
+        new += _line_ending(data).decode()
+        after, tail = after.lstrip(" "), "\n" + tail.lstrip(" ")
+    cut = start + len(_encode(before, data)), end - len(_encode(after, data))
+    edited = data[: cut[0]] + _encode(new, data) + data[cut[1] :]
+    return _proved(edited, tree, old[: in_value.start()] + summary + tail)
+
+
+def require_writable(path: Path) -> None:
+    """Refuse a file that is read-only, even for root, or that we cannot replace."""
+    status = path.stat()
+    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP) or not os.access(
+        path, os.W_OK
+    ):
+        raise RefusedError("read-only; make it writable, or add it to `exclude`")
+    if not os.access(path.parent, os.W_OK):
+        raise RefusedError("its folder is read-only, so it cannot be replaced safely")
+    if status.st_nlink > 1:
+        raise RefusedError("it has other hard links, which replacing it would break")
+
+
+def write(path: Path, old: bytes, new: bytes) -> None:
+    """Replace the file atomically, unless it no longer holds ``old``."""
+    try:
+        require_writable(path)
+        with atomic.replacing(path) as scratch:
+            scratch.write_bytes(new)
+            if path.is_symlink() or path.read_bytes() != old:
+                raise RefusedError(CHANGED)
+    except OSError as error:
+        raise RefusedError(f"cannot be written: {error.strerror}") from error
+
+
+def _insert_line(data: bytes, literal: bytes, tree: ast.Module) -> bytes:
+    if not tree.body:
+        raise RefusedError("no code")
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    lines = data[len(bom) :].splitlines(keepends=True)
+    at = _header_lines(lines)
+    blank = next(n for n, line in enumerate(lines[at:]) if line.strip())
+    # Formatters want exactly this gap. Blank lines are not ours to delete, so any
+    # that are too many stay above the docstring.
+    defines = isinstance(
+        tree.body[0], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+    )
+    wanted = 2 if defines else 1
+    if at:
+        at += max(blank - wanted, 0)
+    added = literal + _line_ending(data) * (1 + max(wanted - blank, 0))
+    return b"".join([bom, *lines[:at], added, *lines[at:]])
+
+
+def _header_lines(lines: list[bytes]) -> int:
+    """Count the lines up to the end of the last comment block with a header line."""
+    count, in_header = 0, False
+    for number, raw in enumerate(lines, 1):
+        line = raw.strip().decode("latin-1").replace("Â©", "©")
+        if line and not line.startswith("#"):
+            break
+        is_header = _HEADER.match(line[:500]) or LICENCE.search(line)
+        in_header = bool(line) and (in_header or bool(is_header))
+        count = number if in_header else count
+    return count
+
+
+def _proved(edited: bytes, before: ast.Module, docstring: str) -> bytes:
+    """Return ``edited`` if its tree is the old one with this docstring."""
+    had_docstring = ast.get_docstring(before) is not None
+    try:
+        after = parsing.parse(parsing.decode(edited))
+    except RefusedError:
+        after = ast.Module([], [])
+    if ast.get_docstring(after, clean=False) != docstring or not _same_trees(
+        before.body[had_docstring:], after.body[1:]
+    ):
+        raise RefusedError("the edit would change more than the docstring; left alone")
+    return edited
+
+
+def _same_trees(first: list[ast.stmt], second: list[ast.stmt]) -> bool:
+    """Compare without recursion, which a deep tree would exhaust."""
+    pairs: list[tuple[object, object]] = [(first, second)]
+    while pairs:
+        one, other = pairs.pop()
+        if type(one) is not type(other):
+            return False
+        if isinstance(one, ast.AST):
+            pairs += [
+                (getattr(one, f, None), getattr(other, f, None)) for f in one._fields
+            ]
+        elif isinstance(one, list) and isinstance(other, list):
+            pairs += zip_longest(one, other, fillvalue=pairs)
+        elif one != other:
+            return False
+    return True
+
+
+def _literal(tree: ast.Module) -> ast.expr:
+    if ast.get_docstring(tree) is None or not isinstance(tree.body[0], ast.Expr):
+        raise RefusedError("it has no docstring")
+    return tree.body[0].value
+
+
+def _span(data: bytes, text: str, node: ast.expr) -> tuple[int, int]:
+    """Find a node in the file's bytes; its columns count the bytes of UTF-8."""
+    raw, decoded = data.splitlines(keepends=True), text.split("\n")
+
+    def offset(line: int, column: int) -> int:
+        bom = len(codecs.BOM_UTF8) * (line == 1 and data.startswith(codecs.BOM_UTF8))
+        before = decoded[line - 1].encode()[:column].decode()
+        return sum(map(len, raw[: line - 1])) + bom + len(_encode(before, data))
+
+    end = offset(node.end_lineno or 0, node.end_col_offset or 0)
+    return offset(node.lineno, node.col_offset), end
+
+
+def _escape(summary: str) -> str:
+    return summary.replace("\\", "\\\\").replace('"', '\\"')
+
+
+def _encoding(data: bytes) -> str:
+    return tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
+
+
+def _encode(text: str, data: bytes) -> bytes:
+    """Encode as the file is. What the encoding lacks becomes an escape."""
+    return text.encode(_encoding(data), "backslashreplace")
+
+
+def _line_ending(data: bytes) -> bytes:
+    first = re.search(rb"\r\n|\r|\n", data)
+    return first[0] if first else b"\n"

@@ -1,0 +1,1 @@
+"""Decide which files need a line, ask the model for it, and write it."""

@@ -1,0 +1,167 @@
+"""``filesum summarize``, with a tiny trained checkpoint and with the shipped one."""
+
+import ast
+import csv
+import shutil
+import sys
+
+import pytest
+
+from filesum.languages.python import splice
+
+from support import CASES, ROOT, code, long
+
+INVOICES, TICKETS = long("parse_invoice", "Invoice"), long("store_ticket", "Ticket")
+
+
+@pytest.fixture
+def repo(repo, trained):
+    return repo.commit({"pyproject.toml": f"[tool.filesum]\nmodel = '{trained}'\n"})
+
+
+def docstring(repo, name):
+    return ast.get_docstring(ast.parse((repo / name).read_bytes()))
+
+
+def test_the_shipped_model_describes_the_sample(folder):
+    shutil.copytree(ROOT / "examples", folder.path, dirs_exist_ok=True)
+    result = folder.run("summarize")
+    assert result.exit_code == 0, result.output
+    line = docstring(folder, "throttle.py")
+    assert any(word in line.lower() for word in ("limit", "throttl"))
+    assert line.endswith(".")
+    assert len(line) <= 73
+
+
+def test_long_undocumented_files_get_a_line_once(repo):
+    kept = {"short.py": code("f"), "done.py": long("f", doc="Mine.")}
+    repo.write(kept | {"shop/parse_invoice.py": INVOICES, "empty.py": '""\n' + TICKETS})
+    result = repo.run("summarize")
+    line = docstring(repo, "shop/parse_invoice.py")
+    assert result.exit_code == 0
+    assert f"wrote shop/parse_invoice.py: {line}\n" in result.stdout
+    assert repo.read("shop/parse_invoice.py") == f'"""{line}"""\n\n\n{INVOICES}'
+    assert docstring(repo, "empty.py")
+    assert {name: repo.read(name) for name in kept} == kept
+    assert repo.commit().run("summarize").stdout == ""
+    assert repo.git("status", "--porcelain") == ""
+    assert repo.findings() == []
+
+
+def test_the_cases_are_written_kept_or_refused_in_one_run(repo):
+    shutil.copytree(CASES, repo / "c")
+    result = repo.run("summarize", "--min-lines", 0)
+    assert result.exit_code == 2
+    with (CASES / "expected.tsv").open() as handle:
+        for case in csv.DictReader(handle, delimiter="\t"):
+            name = case["file"]
+            changed = (repo / "c" / name).read_bytes() != (CASES / name).read_bytes()
+            refused = f"refused c/{name}: " in result.stderr
+            outcome = "insert" if changed else "refuse" if refused else "keep"
+            # An f-string is a misplaced docstring, which its author must mend.
+            assert outcome in (
+                "keep" if name == "f_string_first.py" else case["expect"]
+            )
+
+
+def test_diff_writes_nothing_and_git_can_apply_it(repo):
+    patch = repo.commit({"a b.py": INVOICES}).run("summarize", "--diff").stdout
+    assert repo.read("a b.py") == INVOICES
+    assert repo.call("git", "apply", input=patch).returncode == 0
+    assert docstring(repo, "a b.py")
+
+
+def test_skips_and_refusals_name_their_cause_and_stop_nothing(repo):
+    repo.write({"gen.py": "# @generated\n" + INVOICES, "locked.py": INVOICES})
+    repo.write({"late.py": 'import os\n"""Read feeds."""\n' + INVOICES})
+    repo.write({"z.py": TICKETS})
+    (repo / "locked.py").chmod(0o444)
+    (repo / "link.py").symlink_to("z.py")
+    result = repo.run("summarize")
+    assert result.exit_code == 2
+    for said in (
+        "skipped gen.py: generated",
+        "skipped late.py: misplaced",
+        "skipped link.py: symlink",
+        "refused locked.py: read-only",
+        "wrote z.py",
+    ):
+        assert said in result.output
+    assert (repo / "link.py").is_symlink()
+
+
+def test_an_unsure_model_leaves_the_file_alone(repo):
+    result = repo.write({"m.py": INVOICES}).run("summarize", "--min-confidence", 1)
+    assert result.exit_code == 0
+    assert "below --min-confidence 1" in result.stdout
+    assert repo.read("m.py") == INVOICES
+
+
+def test_twins_in_a_folder_get_different_lines(repo):
+    repo.write({"a.py": INVOICES, "b.py": INVOICES}).run("summarize")
+    assert docstring(repo, "a.py") != docstring(repo, "b.py")
+
+
+def test_the_formatters_line_length_is_kept(repo):
+    repo.write({"ruff.toml": "line-length = 30", "m.py": INVOICES}).run("summarize")
+    assert docstring(repo, "m.py").endswith(".")
+    assert len(repo.read("m.py").splitlines()[0]) <= 30
+
+
+def test_refresh_replaces_only_a_stale_summary(repo):
+    doc = "Send the mail.\n\nKeep  this.\n"
+    fresh = code("send_mail", doc=doc)
+    repo.commit({"m.py": code("send_mail", "Mailbox", doc=doc), "fresh.py": fresh})
+    stale = code("parse_invoice", "Invoice", doc=doc)
+    repo.commit({"m.py": stale}).run("summarize")
+    assert repo.read("m.py") == stale
+    result = repo.run("summarize", "--refresh")
+    line = docstring(repo, "m.py").splitlines()[0]
+    assert f"  - Send the mail.\n  + {line}\n" in result.stdout
+    assert repo.read("m.py") == stale.replace("Send the mail.", line)
+    assert repo.read("fresh.py") == fresh
+    assert repo.findings() == []
+
+
+def test_ctrl_c_keeps_the_finished_files(repo, monkeypatch):
+    write = splice.write
+
+    def interrupted(path, old, new):
+        if path.name == "b.py":
+            raise KeyboardInterrupt
+        write(path, old, new)
+
+    monkeypatch.setattr(splice, "write", interrupted)
+    assert (
+        repo.write({"a.py": INVOICES, "b.py": TICKETS}).run("summarize").exit_code
+        == 130
+    )
+    assert docstring(repo, "a.py")
+    assert repo.read("b.py") == TICKETS
+
+
+def test_interactive_takes_edits_skips_and_quits(repo):
+    repo.write({f"{name}.py": INVOICES for name in "abcde"})
+    result = repo.run("summarize", "-i", input='2\ne\nMy "own" line.\n?\ns\nq\n')
+    assert "| def parse_invoice" in result.stdout
+    assert f"  2  {docstring(repo, 'a.py')}\n" in result.stdout
+    assert docstring(repo, "b.py") == 'My "own" line.'
+    assert {repo.read(f"{name}.py") for name in "cde"} == {INVOICES}
+
+
+def test_a_cached_summary_needs_no_torch_until_an_input_changes(repo):
+    repo.write({"m.py": INVOICES}).run("summarize", "--diff")
+    assert "torch" not in repo.imported_by("summarize", "--diff")
+    repo.write({"neighbour.py": '"""Store each parcel."""\n'})
+    imported = repo.imported_by("summarize", "--diff")
+    assert "torch" in imported
+    assert "transformers" not in imported
+
+
+def test_without_the_model_extra_it_says_how_to_get_it(repo):
+    hidden = "import sys; sys.modules['torch'] = None; import filesum.__main__"
+    done = repo.write({"m.py": INVOICES}).call(
+        sys.executable, "-c", hidden + "; filesum.cli.main()", "summarize"
+    )
+    assert done.returncode == 2
+    assert "filesum[model]" in done.stderr
