@@ -20,15 +20,11 @@ from typing import Any
 
 from filesum.checks import stale
 from filesum.checks.history import Departed, Trail, old_docstring
-from filesum.checks.stale import Past
+from filesum.checks.subject import Past
+from filesum.checks.subject import wording as wording_of
 from filesum.errors import RefusedError
-from filesum.languages.python.analysis import (
-    GENERATED,
-    NOTEBOOK,
-    Module,
-    analyse,
-    count_echoes,
-)
+from filesum.languages.python.analysis import analyse, count_echoes
+from filesum.languages.record import GENERATED, NOTEBOOK, Module
 from filesum.project.repository import Repository
 from filesum.sentences import first_sentence, topic
 
@@ -75,7 +71,7 @@ def replay(repository: Repository, most: int) -> Iterator[dict[str, Any]]:
 def examine(path: str, file: Followed, read: Any) -> Iterator[dict[str, Any]]:
     """Yield the events of a file's newest version."""
     data = read(file.versions[-1][1])
-    docstring = old_docstring(data)[0]
+    docstring = old_docstring(path, data)[0]
     signature = docstring, set(BINDINGS.findall(data))
     if not docstring or signature == file.signature:
         return
@@ -86,7 +82,9 @@ def examine(path: str, file: Followed, read: Any) -> Iterator[dict[str, Any]]:
         return
     if module.skip in (GENERATED, NOTEBOOK):
         return
-    previous = old_docstring(read(file.versions[-2][1]))[0] if file.versions[1:] else ""
+    previous = (
+        old_docstring(path, read(file.versions[-2][1]))[0] if file.versions[1:] else ""
+    )
     before, after = topic(first_sentence(previous)), topic(module.summary)
     if before and len(before & after) <= len(before | after) / 2:
         code = data.decode(errors="replace").replace(docstring, "") + previous
@@ -104,7 +102,7 @@ def examine(path: str, file: Followed, read: Any) -> Iterator[dict[str, Any]]:
                 "new": module.summary,
             }
     past = trace(path, file, module, read, len(file.versions))
-    wording = stale.wording(docstring)
+    wording = wording_of(docstring)
     if set(past.lost) - set(file.accepted.get(("dangling", wording), [])):
         file.accepted["dangling", wording] = past.lost
         yield describe("dangling", past, module)

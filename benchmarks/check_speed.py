@@ -17,6 +17,7 @@ from statistics import median
 from filesum.checks.run import check
 from filesum.project.cache import Cache
 from filesum.project.discovery import discover
+from filesum.project.observer import Observer
 
 from measuring import FILESUM, machine, run
 
@@ -74,7 +75,7 @@ def main() -> None:
     parser.add_argument("--growth", action="store_true")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
-    files = list(check(discover([arguments.clone]), Cache()).judged)
+    files = list(check(discover([arguments.clone]), Cache(), Observer()).judged)
     lines = sum(path.read_bytes().count(b"\n") for path in files)
     print(f"{machine()}. {len(files)} files, {lines:,} lines.")
     with tempfile.TemporaryDirectory() as scratch:

@@ -15,11 +15,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
-from filesum.languages.python import parsing, syntax
-from filesum.model import backbone, checkpoint, devices, generate
+from filesum.cli.process import keep_freed_memory
+from filesum.languages.python import parsing
+from filesum.model import backbone, checkpoint, devices
 from filesum.model.inputs import Encoded, Source, encode
+from filesum.model.runtime import Runtime
 from filesum.model.settings import SHIPPED, read_manifest
 from filesum.training.corpus import shuffled
 
@@ -31,15 +34,14 @@ CPU = torch.device("cpu")
 System = Callable[[list[Encoded]], None]
 
 
-def ours(model: checkpoint.Model) -> System:
+def ours(model: Runtime) -> System:
     """Return filesum's prefill and decode, without its search."""
 
-    @torch.inference_mode()
     def read(inputs: list[Encoded]) -> None:
-        cache = generate.prefill(model, inputs, 1, NEW_TOKENS)
-        tokens = torch.full((len(inputs), 1), model.vocabulary.start)
+        decoding = model.prefill(inputs, 1, NEW_TOKENS)
+        tokens = np.full((len(inputs), 1), model.vocabulary.start)
         for _ in range(NEW_TOKENS):
-            tokens = model.network.decode(cache, tokens, tokens * 0).argmax(-1)
+            tokens = decoding.step(tokens, tokens * 0).argmax(-1)
 
     return read
 
@@ -81,6 +83,7 @@ def with_llama_cpp(gguf: Path) -> System:
 def equal_tokens(codes: list[str], counts: list[int], gguf: Path | None) -> None:
     """Print the seconds for one input of 512 tokens, and of 4,096."""
     model = checkpoint.load(SHIPPED, SETTINGS, CPU)
+    keep_freed_memory()
     systems = {"filesum": ours(model), "transformers": with_transformers()}
     systems |= {"llama.cpp": with_llama_cpp(gguf)} if gguf else {}
     for budget, count in zip((512, 4096), counts, strict=True):
@@ -143,8 +146,7 @@ def main() -> None:
     print(machine())
     paths = sorted(options.folder.rglob("*.py"), key=lambda path: shuffled(path.name))
     codes = {
-        p: syntax.without_module_docstring(parsing.decode(p.read_bytes()))
-        for p in paths
+        p: parsing.without_docstring(parsing.decode(p.read_bytes())) for p in paths
     }
     long = [(path, code) for path, code in codes.items() if code.count("\n") >= 100]
     with tempfile.TemporaryDirectory() as scratch:

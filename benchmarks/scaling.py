@@ -28,6 +28,7 @@ def point(options: argparse.Namespace) -> list[float] | None:
     """Return the seconds and added megabytes of one pass, or None if it is too big."""
     import torch
 
+    from filesum.cli.process import keep_freed_memory
     from filesum.model import devices, masks, transformer
 
     import untrained
@@ -41,7 +42,7 @@ def point(options: argparse.Namespace) -> list[float] | None:
     if task == "inference":
         network.requires_grad_(False).freeze()
 
-    devices.keep_freed_memory()
+    keep_freed_memory()
 
     def one_pass(n: int) -> float:
         batch = masks.collate([untrained.source(n)], device)

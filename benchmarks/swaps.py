@@ -12,10 +12,12 @@ import tempfile
 from pathlib import Path, PurePosixPath
 
 from filesum.checks import mismatched
+from filesum.checks.subject import Subject
 from filesum.project.cache import Cache
 from filesum.project.config import Configs
 from filesum.project.discovery import discover
 from filesum.project.loading import load
+from filesum.project.observer import Observer
 from filesum.training.corpus import shuffled
 from filesum.training.datasets import load_data
 from filesum.training.evaluate import sample
@@ -46,8 +48,9 @@ def gaps(summaries: dict[Pair, str], judged: list[Pair], model: str) -> list[flo
             (top / pair.path).write_text(f"{summary!r}\n{pair.code}")
         paths = [top / pair.path for pair in judged]
         files = discover(paths, Configs(model=model), print)
-        subjects = [(file, load(file.path, cache)[1]) for file in files]
-        found = [each.gap for each in mismatched.suspects(subjects, cache)]
+        modules = load(files, cache, Observer())
+        subjects = [Subject(file, modules[file.path]) for file in files]
+        found = [gap for _, _, gap in mismatched.suspects(subjects, cache, Observer())]
     return sorted(found, reverse=True) + [-math.inf] * (len(judged) - len(found))
 
 

@@ -5,18 +5,18 @@ ends for each file where its docstring differs, or where an earlier run began.
 """
 
 import os
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from filesum.checks import stale
-from filesum.checks.stale import Past
+from filesum.checks import dangling
+from filesum.checks.subject import Past, wording
 from filesum.errors import RefusedError
-from filesum.languages.python import parsing
-from filesum.languages.python.analysis import Module, analyse
+from filesum.languages import language_of
+from filesum.languages.record import Module
+from filesum.project import loading
 from filesum.project.cache import Cache, digest
 from filesum.project.repository import Commit, Repository
 
@@ -25,9 +25,10 @@ class Trail:
     """One file's versions, newest first, for as long as they bear on its docstring."""
 
     def __init__(self, path: str, module: Module, read: Callable[[str], bytes]) -> None:
-        self.name = PurePosixPath(path).stem
-        self.wording = stale.wording(module.docstring or "")
-        self.wanted = stale.unexplained(module, self.name)
+        self.name, self._language = PurePosixPath(path).stem, language_of(path)
+        self._path = path
+        self.wording = wording(module.docstring or "")
+        self.wanted = dangling.unexplained(module, self.name)
         self.same_wording = True
         self._read = read
         self._versions: list[tuple[str, str]] = []  # (commit, blob)
@@ -45,17 +46,18 @@ class Trail:
         """Take in the next older version."""
         data = self._read(blob)
         if not self._top or not data.startswith(self._top):
-            docstring, last_line = old_docstring(data)
+            docstring, last_line = old_docstring(self._path, data)
             self._top = b"".join(data.splitlines(keepends=True)[:last_line])
-            self.same_wording &= stale.wording(docstring) == self.wording
+            self.same_wording &= wording(docstring) == self.wording
             if self.wanted:
-                mentioned = stale.mentions(docstring, self.name)
+                mentioned = dangling.mentions(docstring, self.name)
                 self.wanted = [name for name in self.wanted if name in mentioned]
         if self.same_wording:
             self._versions.append((commit, blob))
-        if self.wanted and (lines := _may_define(data, self.wanted) - self._judged):
+        may_define = self._language.may_define
+        if self.wanted and (lines := may_define(data, self.wanted) - self._judged):
             with suppress(RefusedError):
-                self._lose(stale.definitions(analyse(data)))
+                self._lose(dangling.definitions(self._language.analyse(data)))
                 self._judged |= lines
 
     def join(self, older: Past) -> None:
@@ -69,7 +71,7 @@ class Trail:
         for commit, blob in reversed([] if self._older.commit else self._versions):
             with suppress(RefusedError):
                 data = self._read(blob)
-                then = module if data == current else analyse(data)
+                then = module if data == current else self._language.analyse(data)
                 return Past(commit, then.public, then.methods, then.echoes, lost)
         return replace(self._older, lost=lost)
 
@@ -105,7 +107,7 @@ def pasts(
         _walk(repository, _at_head(repository, trails, committed), trails, earlier)
         for path, trail in trails.items():
             with suppress(RefusedError):
-                current = parsing.read(repository.top / path)
+                current = loading.read(repository.top / path)
                 found[path] = past = trail.past(current, modules[path])
                 # A new file's past depends on what else is deleted, so it is not kept.
                 if path in committed:
@@ -120,10 +122,11 @@ def pasts(
     return found
 
 
-def old_docstring(data: bytes) -> tuple[str, int]:
+def old_docstring(path: str, data: bytes) -> tuple[str, int]:
     """Return the docstring of a past version, and the line that it ends on."""
+    language = language_of(path)
     try:
-        return parsing.leading_docstring(parsing.decode(data))
+        return language.leading_docstring(language.decode(data))
     except RefusedError:
         return "", 0
 
@@ -139,14 +142,14 @@ class Departed:
         self._blobs, self._read = blobs, read
         self._by_wording: dict[str, list[str]] = {}
         for path, blob in blobs.items():
-            wording = stale.wording(old_docstring(read(blob))[0])
-            self._by_wording.setdefault(wording, []).append(path)
+            said = wording(old_docstring(path, read(blob))[0])
+            self._by_wording.setdefault(said, []).append(path)
 
     def origin(self, path: str, data: bytes) -> str | None:
         """Return the deleted file that ``path`` is a rename of."""
-        docstring, lines = old_docstring(data)[0], set(data.splitlines())
+        docstring, lines = old_docstring(path, data)[0], set(data.splitlines())
         name = PurePosixPath(path).name
-        twins = self._by_wording.get(stale.wording(docstring), [])
+        twins = self._by_wording.get(wording(docstring), [])
         twins = [old for old in twins if PurePosixPath(old).name == name] or twins
 
         def shared(old: str) -> float:
@@ -171,7 +174,7 @@ def _at_head(
         departed = Departed(deleted, repository.blob)
         for path in new if deleted else []:
             with suppress(RefusedError):
-                if origin := departed.origin(path, parsing.read(top / path)):
+                if origin := departed.origin(path, loading.read(top / path)):
                     following.setdefault(origin, []).append(path)
     return following
 
@@ -219,13 +222,3 @@ def _step(
             origin = departed.origin(path, repository.blob(new))
         if owners and origin:
             following.setdefault(origin, []).extend(owners)
-
-
-def _may_define(data: bytes, names: Sequence[str]) -> set[bytes]:
-    """Return the lines that look like definitions of the names."""
-    word = b"|".join(re.escape(name.encode()) for name in names)
-    if not word.isascii():  # The encoding is unknown, so any change may matter.
-        return {data}
-    defines = rb"[ \t]*+(?:(?:async +)?def|class|type) +(?:%b)\b" % word
-    assigns = rb"[ \t]{,4}+(?:%b) *[:=,]" % word  # Deeper, it is inside a function.
-    return set(re.findall(rb"[\r\n](?:%b|%b)[^\r\n]*" % (defines, assigns), data))

@@ -1,13 +1,12 @@
 """Find the file in a folder that a summary's words point to."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping
 
+from filesum.languages import language_of
 from filesum.sentences import topic
 
-_DEFINED = re.compile(r"^(?:class|def|async def) (\w+)", re.MULTILINE)
 # What a word counts for in the file's name, in a top-level name, and anywhere.
 _WEIGHTS = (1.0, 0.5, 1.0)
 
@@ -19,7 +18,7 @@ class Rivals:
         self._words = {
             name: (
                 topic(name),
-                topic(" ".join(_DEFINED.findall(code))),
+                topic(" ".join(language_of(name).top_names(code))),
                 topic(f"{name} {code}"),
             )
             for name, code in codes.items()

@@ -1,96 +1,82 @@
-"""Apply the rules to files."""
+"""Apply the rules to files, and hold the alarms against the baseline."""
 
-import shlex
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from filesum.checks import history, stale
-from filesum.cli.terminal import shown
-from filesum.errors import RefusedError
+from filesum.checks import dangling, history, misplaced, missing, stale
+from filesum.checks.subject import Alarm, Past, Subject
 from filesum.findings.baseline import Baseline, Entry
-from filesum.languages.python.analysis import GENERATED, NOTEBOOK, Module
+from filesum.findings.finding import Refusal
+from filesum.languages.record import GENERATED, NOTEBOOK
 from filesum.project.cache import Cache
 from filesum.project.config import git_top
 from filesum.project.discovery import File
-from filesum.project.loading import load, preload
+from filesum.project.loading import load
+from filesum.project.observer import Observer
 from filesum.project.repository import GitUnavailableError, Repository
 
+RULES = (missing.judge, misplaced.judge, dangling.judge, stale.judge)
 HISTORY_RULES = frozenset({"dangling", "stale"})
-_NAMES_SHOWN = 5
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One broken rule, and the entry that would accept it."""
-
-    file: File
-    module: Module
-    message: str
-    entry: Entry
 
 
 @dataclass
 class Outcome:
     """All that a check found, and what it could not look at."""
 
-    findings: list[Finding] = field(default_factory=list)
-    refused: list[tuple[File, str]] = field(default_factory=list)
+    alarms: list[Alarm] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     judged: dict[Path, frozenset[str]] = field(default_factory=dict)  # Rules, by file.
 
 
-def check(files: Sequence[File], cache: Cache) -> Outcome:
-    """Find every broken rule that needs no model, accepted or not."""
-    outcome = Outcome()
-    documented: dict[Path, list[tuple[File, Module]]] = {}
-    preload((file.path for file in files if not file.skipped), cache)
-    for file in files:
-        if file.skipped:
+def check(
+    files: Sequence[File], cache: Cache, observer: Observer, semantic: bool = False
+) -> Outcome:
+    """Find every broken rule, accepted or not. Only ``semantic`` needs the model."""
+    outcome, modules = Outcome(), load(files, cache, observer)
+    subjects: dict[Path, Subject] = {}
+    documented: dict[Path, list[Subject]] = {}
+    for file in (file for file in files if not file.skipped):
+        if (module := modules[file.path]).error:
+            outcome.refused.append(Refusal(file.path, module.error))
             continue
-        try:
-            _, module = load(file.path, cache)
-        except RefusedError as error:
-            outcome.refused.append((file, str(error)))
-            continue
-        active = file.config.rules - {"mismatched", *module.ignored}
-        outcome.judged[file.path] = active
-        if module.skip in (GENERATED, NOTEBOOK):
-            continue
-        if not (module.docstring or "").strip():
-            outcome.findings += _absence(file, module)
-        elif active & HISTORY_RULES:
-            documented.setdefault(file.top, []).append((file, module))
+        off = module.ignored if semantic else ["mismatched", *module.ignored]
+        outcome.judged[file.path] = active = file.config.rules.difference(off)
+        if module.skip not in (GENERATED, NOTEBOOK):
+            subjects[file.path] = Subject(file, module)
+            if (module.docstring or "").strip() and active & HISTORY_RULES:
+                documented.setdefault(file.top, []).append(subjects[file.path])
     for top, group in documented.items():
         pasts, gap = _read_history(top, group, cache)
-        if (
-            gap
-            and (note := f"dangling and stale docstrings {gap}") not in outcome.notes
-        ):
+        note = f"dangling and stale docstrings {gap}"
+        if gap and note not in outcome.notes:
             outcome.notes.append(note)
-        for file, module in group:
-            if past := pasts.get(file.relative):
-                outcome.findings += _drift(file, module, past)
-    outcome.findings = sorted(
-        (f for f in outcome.findings if f.entry.rule in outcome.judged[f.file.path]),
-        key=lambda finding: finding.file.path.parts,
-    )
+        for each in group:
+            subjects[each.file.path] = replace(each, past=pasts.get(each.file.relative))
+    alarms = [found for s in subjects.values() for rule in RULES if (found := rule(s))]
+    if semantic:
+        from filesum.checks import mismatched
+
+        asked = [s for p, s in subjects.items() if "mismatched" in outcome.judged[p]]
+        alarms += mismatched.judge_all(asked, cache, observer)
+    alarms.sort(key=lambda alarm: alarm.finding.path.parts)
+    judged = outcome.judged
+    outcome.alarms = [a for a in alarms if a.entry.rule in judged[a.finding.path]]
     if outcome.notes:
         outcome.judged = {p: r - HISTORY_RULES for p, r in outcome.judged.items()}
     return outcome
 
 
-def unaccepted(findings: Sequence[Finding]) -> list[Finding]:
-    """Drop the findings that the baseline covers."""
-    baselines = {top: Baseline(top) for top in {f.file.top for f in findings}}
-    return [
-        finding
-        for finding in findings
-        if not any(
-            _covers(entry, finding)
-            for entry in baselines[finding.file.top].matching(finding.entry)
-        )
-    ]
+def unaccepted(alarms: Sequence[Alarm]) -> list[Alarm]:
+    """Drop the alarms that the baseline covers."""
+    baselines = {top: Baseline(top) for top in {a.subject.file.top for a in alarms}}
+
+    def is_new(alarm: Alarm) -> bool:
+        entries = baselines[alarm.subject.file.top].matching(alarm.entry)
+        return not any(_covers(entry, alarm) for entry in entries)
+
+    return [*filter(is_new, alarms)]
 
 
 def accept(outcome: Outcome, tops: set[Path], folders: Sequence[Path]) -> None:
@@ -109,24 +95,25 @@ def accept(outcome: Outcome, tops: set[Path], folders: Sequence[Path]) -> None:
                 and baseline.is_orphan(entry)
             )
         }
-        baseline.write(kept | {f.entry for f in outcome.findings if f.file.top == top})
+        found = {a.entry for a in outcome.alarms if a.subject.file.top == top}
+        baseline.write(kept | found)
 
 
-def _covers(entry: Entry, finding: Finding) -> bool:
+def _covers(entry: Entry, alarm: Alarm) -> bool:
     if entry.rule == "stale":
-        return not stale.turnover(dict.fromkeys(entry.names, 1), finding.module)
-    return set(finding.entry.names) <= set(entry.names)
+        return not stale.turnover(dict.fromkeys(entry.names, 1), alarm.subject.module)
+    return set(alarm.entry.names) <= set(entry.names)
 
 
 def _read_history(
-    top: Path, group: Sequence[tuple[File, Module]], cache: Cache
-) -> tuple[dict[str, stale.Past], str]:
+    top: Path, group: Sequence[Subject], cache: Cache
+) -> tuple[dict[str, Past], str]:
     """Return the files' pasts, and what is lacking from them."""
     if git_top(top) != top:
         return {}, "were not checked: there is no git history here"
-    repository = Repository(top)
+    repository, modules = Repository(top), {s.file.relative: s.module for s in group}
     try:
-        pasts = history.pasts(repository, {f.relative: m for f, m in group}, cache)
+        pasts = history.pasts(repository, modules, cache)
     except GitUnavailableError as error:
         return {}, f"were not checked: {error}"
     if repository.boundary():
@@ -135,54 +122,3 @@ def _read_history(
             "run `git fetch --unshallow`"
         )
     return pasts, ""
-
-
-def _absence(file: File, module: Module) -> Iterator[Finding]:
-    if module.skip:
-        return
-    if module.misplaced:
-        message = (
-            f"Misplaced docstring: this string {module.misplaced}, so Python ignores "
-            f"it. Make it a plain string at the top, or run {advice('accept', file)}"
-        )
-        yield Finding(file, module, message, Entry(file.relative, "misplaced"))
-    elif module.lines >= file.config.min_lines:
-        lowered = f" --min-lines {file.config.min_lines}" if module.lines < 100 else ""
-        message = (
-            f"{'Missing' if module.docstring is None else 'Empty'} module docstring in "
-            f"a file of {module.lines} lines. "
-            f"Run {advice('summarize' + lowered, file)}"
-        )
-        yield Finding(file, module, message, Entry(file.relative, "missing"))
-
-
-def _drift(file: File, module: Module, past: stale.Past) -> Iterator[Finding]:
-    def finding(rule: str, message: str, names: Sequence[str]) -> Finding:
-        wording = stale.wording(module.docstring or "")
-        entry = Entry(file.relative, rule, wording, tuple(sorted(names)))
-        return Finding(file, module, message, entry)
-
-    if past.lost:
-        message = (
-            f"Dangling docstring: it names {_listed(past.lost)}, which this file no "
-            f"longer has. Edit it, or run {advice('accept', file)}"
-        )
-        yield finding("dangling", message, past.lost)
-    if drift := stale.staleness(past, module, file.path.stem):
-        message = (
-            f"Stale docstring: it dates from {past.commit[:8]}. Gone since: "
-            f"{_listed(drift.gone)}. New: {_listed(drift.came) or 'nothing'}. Run "
-            f"{advice('summarize --refresh', file)}, or {advice('accept', file)}"
-        )
-        yield finding("stale", message, list(module.public))
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
-
-
-def advice(name: str, file: File) -> str:
-    """Return the command to run on the file, quoted for a shell."""
-    path = shown(file.path)
-    return f"`filesum {name} {shlex.quote('./' + path if path[0] == '-' else path)}`"

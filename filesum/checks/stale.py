@@ -1,13 +1,12 @@
-"""Judge whether a docstring has stopped being true of its file."""
+"""FS004: a file has changed its subject since its summary was written."""
 
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
 
-from filesum.languages.python.analysis import Module
-from filesum.project.cache import digest
-from filesum.sentences import LICENCE, topic, words
+from filesum.checks.dangling import MENTION
+from filesum.checks.subject import Alarm, Past, Subject, listed
+from filesum.languages.record import Module
+from filesum.sentences import topic, words
 
 # Set on the tuning repositories of benchmarks/alarms.py.
 GONE_SHARE = 0.6
@@ -16,23 +15,6 @@ FADED_SHARE = 0.25
 # These name a file's role, which outlives its definitions.
 _ROLES = topic("base common compat helper misc test tool util utility")
 _TESTS = {"test", "tests", "unittest", "pytest"}
-_MENTION = re.compile(r"(?<![\w/-])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
-_ABOUT_THE_PAST = re.compile(
-    r"\b(?:moved|removed|renamed|replac\w+|deprecated|former\w*|previous\w*|legacy|old"
-    r"|no longer|used to|instead|lives? in|now in|was|were|version(?:changed|added))\b",
-    re.IGNORECASE,
-)
-
-
-@dataclass(frozen=True)
-class Past:
-    """What history says about one docstring."""
-
-    commit: str = ""  # Where the docstring got its wording.
-    public: dict[str, int] = field(default_factory=dict)  # The definitions then.
-    methods: dict[str, list[str]] = field(default_factory=dict)  # Those of its classes.
-    echoes: dict[str, int] = field(default_factory=dict)  # As in `Module`.
-    lost: list[str] = field(default_factory=list)  # Names that it had while mentioned.
 
 
 @dataclass(frozen=True)
@@ -43,72 +25,17 @@ class Drift:
     came: list[str]
 
 
-@lru_cache(1024)
-def wording(docstring: str) -> str:
-    """Return a hash of what a docstring says, blind to layout and copyright years."""
-    said = [word for line in docstring.splitlines() for word in _said(line)]
-    return digest(said)[:12]
-
-
-@lru_cache(8192)  # Versions of a docstring share most of their lines.
-def _said(line: str) -> list[str]:
-    return [] if LICENCE.search(line) else words(line)
-
-
-def mentions(docstring: str, module_name: str) -> set[str]:
-    """Return the words that the docstring uses as names of code in this file."""
-    sentences = re.split(r"(?<=[.!?])\s|\n\s*\n", docstring)
-    return {name for each in sentences for name in _names_in(each, module_name)}
-
-
-@lru_cache(8192)
-def _names_in(sentence: str, module_name: str) -> list[str]:
-    found = []
-    for match in _MENTION.finditer(sentence):
-        name, *members = match[0].split(".")
-        if members and module_name in (name, *members[:-1]):
-            name = members[-1]
-        elif members and not name[0].isupper():
-            continue  # It belongs to another module.
-        if name.endswith("_"):
-            continue  # A reST link, or a special method.
-        start, end = match.span()
-        if (
-            "_" in name.strip("_")
-            or sentence.endswith(("`", "`~", "`.", "L{", "C{"), 0, start)
-            or sentence.startswith("(", end)
-            or (not name.islower() and _is_class(name, sentence, start, end))
-        ):
-            found.append(name)
-    return found if found and not _ABOUT_THE_PAST.search(sentence) else []
-
-
-def _is_class(name: str, sentence: str, start: int, end: int) -> bool:
-    if name.istitle() and (
-        sentence.endswith("class ", 0, start)
-        or re.match(r" (?:class|exception)\b", sentence[end : end + 11])
-    ):
-        return True
-    return bool(re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}", name))
-
-
-def unexplained(module: Module, module_name: str) -> list[str]:
-    """Return the mentioned names that the file neither defines nor imports."""
-    if "*" in module.imported:
-        return []
-    here = {module_name, *module.defined, *module.imported, *module.exported}
-    here |= {target.partition(".")[0] for target in module.imports}
-    return sorted(mentions(module.docstring or "", module_name) - here)
-
-
-def definitions(module: Module) -> set[str]:
-    """Return the names that can dangle.
-
-    A docstring that uses an attribute's name, or a method's of one word, mostly
-    means something else by it.
-    """
-    methods = {name for names in module.methods.values() for name in names}
-    return {*module.top_level, *(name for name in methods if len(words(name)) > 1)}
+def judge(subject: Subject) -> Alarm | None:
+    """Apply the rule."""
+    past, module = subject.past, subject.module
+    if not past or not (drift := staleness(past, module, subject.file.path.stem)):
+        return None
+    message = (
+        f"Stale docstring: it dates from {past.commit[:8]}. Gone since: "
+        f"{listed(drift.gone)}. New: {listed(drift.came) or 'nothing'}. Run "
+        f"{subject.advice('summarize --refresh')}, or {subject.advice('accept')}"
+    )
+    return subject.alarm("stale", message, module.public)
 
 
 def turnover(before: Mapping[str, int], module: Module) -> Drift | None:
@@ -174,7 +101,7 @@ def _is_still_about(past: Past, module: Module) -> bool:
 
 def _still_tests_it(module: Module, module_name: str) -> bool:
     """Tests are about what they import, whatever they are called."""
-    named = {name.split(".")[-1] for name in _MENTION.findall(module.summary)}
+    named = {name.split(".")[-1] for name in MENTION.findall(module.summary)}
     imported = {*module.imported, *".".join(module.imports).split(".")}
     return bool(_TESTS & set(words(module_name)) and named & imported - _TESTS)
 

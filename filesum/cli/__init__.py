@@ -1,30 +1,16 @@
 """The ``filesum`` command: its lazily imported subcommands and one error handler."""
 
-import atexit
-import gc
 import importlib
-import io
-import os
-import sys
 from typing import Any
 
 import click
 
 from filesum import __version__
+from filesum.cli import process
 from filesum.cli.terminal import say
-from filesum.errors import FilesumError
+from filesum.errors import FilesumError, explained
 
 COMMANDS = ("summarize", "check", "accept", "docs", "train", "dataset", "eval")
-_MODEL_EXTRA = (
-    "huggingface_hub",
-    "matplotlib",
-    "nltk",
-    "numpy",
-    "safetensors",
-    "tokenizers",
-    "torch",
-    "transformers",
-)
 
 
 class _Commands(click.Group):
@@ -39,35 +25,17 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Collecting during imports, and at exit, is a tenth of a short run.
-        gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
-        # By default torch's threads spin 30 times as long for each other, which
-        # makes a run several times slower when other programs want the cores.
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+        process.tune()
         try:
-            return super().invoke(ctx)
+            with explained():
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             say("filesum: interrupted. What was finished is kept.", err=True)
             ctx.exit(130)
-        except BrokenPipeError:
-            raise  # Click ends quietly.
-        except (FilesumError, OSError) as error:
+        except FilesumError as error:
             message = str(error)
-        except MemoryError:
-            message = "out of memory. Lower --budget, or use --device cpu."
-        except ModuleNotFoundError as error:
-            if (error.name or "").partition(".")[0] not in _MODEL_EXTRA:
-                raise
-            message = (
-                f"this needs the model, and {error.name} is not installed. Install "
-                'filesum[model]: run `pip install ".[model]"` in a checkout of '
-                'filesum, or `pip install "filesum[model] @ git+URL"`.'
-            )
-            if ctx.invoked_subcommand == "docs":
+            lacks_model = isinstance(error.__cause__, ModuleNotFoundError)
+            if lacks_model and ctx.invoked_subcommand == "docs":
                 message += " Or pass --no-model."
         say(f"filesum: error: {message}", err=True)
         ctx.exit(2)

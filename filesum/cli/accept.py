@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from filesum import rules
 from filesum.checks import run
 from filesum.cli import options
-from filesum.cli.terminal import counted, note, say, shown
+from filesum.cli.terminal import Terminal, note, say
 from filesum.findings import baseline
 from filesum.project.cache import open_cache
 from filesum.project.config import Configs, project_top
 from filesum.project.discovery import discover
+from filesum.text import counted, shown
 
 
 @click.command("accept")
@@ -25,21 +25,16 @@ def command(paths: tuple[Path, ...], min_lines: int | None, semantic: bool) -> N
     A stale finding comes back when its file drifts again.
     """
     files = discover(paths, Configs(min_lines=min_lines), note)
-    with open_cache() as cache:
-        outcome = run.check(files, cache)
-        if semantic:
-            from filesum.checks import mismatched
-
-            mismatched.add(outcome, files, cache)
-    new = run.unaccepted(outcome.findings)
+    with open_cache() as cache, Terminal() as terminal:
+        outcome = run.check(files, cache, terminal, semantic)
+    new = [alarm.finding for alarm in run.unaccepted(outcome.alarms)]
     folders = [path.resolve() for path in paths or [Path()] if path.is_dir()]
     tops = {file.top for file in files} | {project_top(f) or f for f in folders}
     run.accept(outcome, tops, folders)
     for finding in new:
-        rule = finding.entry.rule
-        say(f"accepted {shown(finding.file.path)}: {rules.CODES[rule]} {rule}")
-    for file, cause in outcome.refused:
-        say(f"{shown(file.path)}: error: {cause}", err=True)
+        say(f"accepted {shown(finding.path)}: {finding.code} {finding.rule}")
+    for error in outcome.refused:
+        say(f"{shown(error.path)}: error: {error.message}", err=True)
     for text in outcome.notes:
         note(text)
     commit = f" Commit {baseline.FILE_NAME}." if new else ""

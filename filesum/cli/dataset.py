@@ -7,8 +7,10 @@ from statistics import fmean
 
 import click
 
-from filesum.cli.terminal import counted, note, progress, say
+from filesum.cli.terminal import Terminal, note, say
 from filesum.errors import FilesumError
+from filesum.project.observer import tracked
+from filesum.text import counted
 
 
 @click.command("dataset")
@@ -54,8 +56,8 @@ def command(
 
     dropped: Counter[str] = Counter()
     pairs, licences, failed = [], {}, False
-    with progress("Reading", len(sources)) as step:
-        for path in sources:
+    with Terminal() as terminal:
+        for path in tracked(sources, "Reading", len(sources), terminal):
             try:
                 project = read_project(path)
             except (FilesumError, OSError) as error:
@@ -64,7 +66,6 @@ def command(
                 continue
             licences[project.name] = project.licence
             pairs += corpus.extract(project, min_lines, dropped)
-            step()
     split_of = corpus.assign_splits(list(licences), dev, test)
     splits = corpus.build_splits(pairs, split_of, cap, dropped)
     for reason, count in (+dropped).most_common():

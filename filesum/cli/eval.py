@@ -7,9 +7,10 @@ from pathlib import Path
 import click
 
 from filesum.cli import options
-from filesum.cli.terminal import counted, progress, say
+from filesum.cli.terminal import Terminal, say
 from filesum.errors import FilesumError
 from filesum.project import atomic
+from filesum.text import counted
 
 FORMAT = 1
 
@@ -86,8 +87,9 @@ def command(
     )
     least = settings.min_confidence if min_confidence is None else min_confidence
     steer = settings.architecture == "prefix-lm" if steer is None else steer
-    with progress("Scoring", len(pairs)) as step:
-        predictions = evaluate.predict(loaded, pairs, setting, least, steer, step)
+    with Terminal() as terminal:
+        terminal.model_loaded()
+        predictions = evaluate.predict(loaded, pairs, setting, least, steer, terminal)
     scores = evaluate.score(predictions)
     alone = sum(not each.lines[evaluate.MODEL] for each in predictions)
     about = {

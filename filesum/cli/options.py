@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from filesum.cli.terminal import counted, note
+from filesum.cli.terminal import note
 from filesum.project.config import DEVICES
+from filesum.text import counted
 
 paths = click.argument(
     "paths", nargs=-1, type=click.Path(exists=True, readable=False, path_type=Path)

@@ -6,15 +6,16 @@ from contextlib import suppress
 
 import click
 
-from filesum.cli.terminal import say, shown
-from filesum.languages.python import parsing
+from filesum.cli.terminal import say
+from filesum.languages import language_of
 from filesum.languages.python.outline import Outline
-from filesum.languages.python.splice import QUOTES
 from filesum.model.choice import varied
+from filesum.project.observer import Result
 from filesum.summaries import drafts
 from filesum.summaries.drafts import Draft
-from filesum.summaries.plan import Job, Result
+from filesum.summaries.plan import Job
 from filesum.summaries.suggester import Suggester
+from filesum.text import shown
 
 _OUTLINE_PIECES = 18
 _AHEAD = 3
@@ -38,13 +39,14 @@ def review(jobs: Sequence[Job], suggester: Suggester, writes: bool) -> Iterator[
                 continue
             lines = varied(drafts.lines(each, suggester), 3)
             _show(each, lines, f"{index + 1}/{len(jobs)}")
-            line = _ask(lines, job.file.config.line_length - QUOTES)
+            quotes = language_of(job.file.path).QUOTES
+            line = _ask(lines, job.file.config.line_length - quotes)
             if line is None:
                 return
             if line:
                 yield drafts.apply(each, line, suggester, writes)
             else:
-                yield Result(job.file, "skipped", "by choice")
+                yield Result(job.file.path, "skipped", "by choice")
     finally:
         worker.shutdown(cancel_futures=True)
 
@@ -52,7 +54,8 @@ def review(jobs: Sequence[Job], suggester: Suggester, writes: bool) -> Iterator[
 def _show(each: Draft, lines: list[str], place: str) -> None:
     say("")
     say(f"({place}) {shown(each.job.file.path)}", colour="cyan")
-    outline = Outline(parsing.decode(each.question.data)).best(_OUTLINE_PIECES)
+    code = language_of(each.job.file.path).decode(each.question.data)
+    outline = Outline(code).best(_OUTLINE_PIECES)
     for line in outline.text.strip("\n").split("\n"):
         say(f"  | {line.expandtabs(4)}")
     if each.job.replaces:

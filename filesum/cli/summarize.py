@@ -11,12 +11,11 @@ from typing import Any
 
 import click
 
+from filesum import api
 from filesum.cli import options
-from filesum.cli.terminal import counted, note, progress, say, shown
-from filesum.project.cache import open_cache
-from filesum.project.config import Configs
-from filesum.project.discovery import discover
-from filesum.summaries.plan import Result, make_plan
+from filesum.cli.terminal import Terminal, say
+from filesum.project.observer import Result
+from filesum.text import counted, shown
 
 _COLOURS = {"wrote": "green", "skipped": "yellow", "refused": "red"}
 
@@ -40,55 +39,45 @@ _COLOURS = {"wrote": "green", "skipped": "yellow", "refused": "red"}
 @options.budget
 @options.device
 def command(
-    paths: tuple[Path, ...], diff: bool, refresh: bool, interactive: bool, **flags: Any
+    paths: tuple[Path, ...], diff: bool, interactive: bool, **flags: Any
 ) -> None:
     """Write a module docstring into each long file that has none.
 
     Exits 0 when done, and 2 when any file was refused.
     """
-    files = discover(paths, Configs(**flags), note)
-    counts: Counter[str] = Counter()
-    with open_cache() as cache:
-        plan = make_plan(files, cache, refresh, writes=not diff)
-        for text in plan.notes:
-            note(text)
-        for result in plan.settled:
-            counts[_show(result, diff)] += 1
-        if plan.jobs:
-            from filesum.summaries.suggester import Suggester
+    if interactive:
+        from filesum.cli.review import review
 
-            if interactive:
-                from filesum.cli.review import review as run
-            else:
-                from filesum.summaries.drafts import write_all as run
-
-            with progress("Summarizing", 0 if interactive else len(plan.jobs)) as step:
-                for result in run(plan.jobs, Suggester(cache), writes=not diff):
-                    counts[_show(result, diff)] += 1
-                    step()
+        flags["_review"] = review
+    with _Printer() as printer:
+        printer.diff = diff
+        done = api.summarize(paths, write=not diff, observer=printer, **flags)
+    counts = Counter(result.status for result in done.results)
     say(
         f"{'Would write' if diff else 'Wrote'} "
         f"{counted(counts['wrote'], 'docstring')}, skipped {counts['skipped']}, "
-        f"refused {counts['refused']}. Already documented: {plan.documented}. "
-        f"Under --min-lines: {plan.short}.",
+        f"refused {counts['refused']}. Already documented: {done.documented}. "
+        f"Under --min-lines: {done.short}.",
         err=True,
     )
     sys.exit(2 if counts["refused"] else 0)
 
 
-def _show(result: Result, diff: bool) -> str:
-    """Print a result, and return its status. With a diff, stdout has only that."""
-    name, status = shown(result.file.path), result.status
-    if diff and status == "wrote":
-        _show_diff(result, os.fsencode(name))
-    elif result.replaced:
-        say(f"refreshed {name}:", colour=_COLOURS[status])
-        say(f"  - {result.replaced}")
-        say(f"  + {result.text}")
-    else:
-        to_stderr = diff or status == "refused"
-        say(f"{status} {name}: {result.text}", err=to_stderr, colour=_COLOURS[status])
-    return status
+class _Printer(Terminal):
+    diff = False
+
+    def result(self, result: Result) -> None:
+        """Print a result. With a diff, stdout has only that."""
+        name, status = shown(result.path), result.status
+        if self.diff and status == "wrote":
+            _show_diff(result, os.fsencode(name))
+        elif result.replaced:
+            say(f"refreshed {name}:", colour=_COLOURS[status])
+            say(f"  - {result.replaced}")
+            say(f"  + {result.text}")
+        else:
+            err = self.diff or status == "refused"
+            say(f"{status} {name}: {result.text}", err=err, colour=_COLOURS[status])
 
 
 def _show_diff(result: Result, name: bytes) -> None:

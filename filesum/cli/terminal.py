@@ -1,24 +1,17 @@
 """Print to a terminal, where text from a repository must stay text."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 import click
 
+from filesum.cli import process
+from filesum.project.observer import Observer
+from filesum.text import printable
 
-def printable(text: str) -> str:
-    """Escape line breaks, control sequences and direction marks."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def shown(path: Path) -> str:
-    """Return a path as the user would type it from here."""
-    here = Path.cwd().as_posix().rstrip("/") + "/"
-    return path.as_posix().removeprefix(here)
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 def say(text: str, *, err: bool = False, colour: str | None = None) -> None:
@@ -34,27 +27,28 @@ def note(text: str) -> None:
     say(f"filesum: {text}", err=True)
 
 
-def counted(count: int, noun: str) -> str:
-    """Return "1 file" or "2 files"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+class Terminal(Observer, ExitStack):
+    """Shows notes, and on a terminal a bar with the time left, until it is closed."""
 
+    note = staticmethod(note)
+    spread = staticmethod(process.spread)
+    model_loaded = staticmethod(process.keep_freed_memory)
+    _bar: "Progress | None" = None
 
-@contextmanager
-def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
-    """Show a bar with the time left, on a terminal only. Yield its step function."""
-    if not total or not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    def progress(self, label: str, done: int, total: int) -> None:
+        """Start the bar, or move it."""
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=done)
+        elif total and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
 
-    with Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=Console(stderr=True, soft_wrap=True),
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),
-        speed_estimate_period=600,
-    ) as bar:
-        task = bar.add_task(label, total=total, completed=done)
-        yield lambda: bar.advance(task)
+            self._bar = Progress(
+                *Progress.get_default_columns(),
+                MofNCompleteColumn(),
+                console=Console(stderr=True, soft_wrap=True),
+                transient=True,
+                redirect_stdout=sys.stdout.isatty(),
+                speed_estimate_period=600,
+            )
+            self.enter_context(self._bar).add_task(label, total=total, completed=done)

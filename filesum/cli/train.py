@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 import click
 
 from filesum.cli import options
-from filesum.cli.terminal import counted, note, progress, say
+from filesum.cli.process import keep_freed_memory
+from filesum.cli.terminal import Terminal, note, say
+from filesum.text import counted
 
 if TYPE_CHECKING:
     from filesum.training.loop import Limits, Run
@@ -75,6 +77,7 @@ def command(
     )
     with session.process_group(where):
         run = session.prepare(recipe, data, output, start, where)
+        keep_freed_memory()
         reason = _train(run, limits) if leads else run.train(limits, lambda entry: None)
     if leads:
         curves.draw(run.progress.log, output)
@@ -94,11 +97,12 @@ def _train(run: "Run", limits: "Limits") -> str:
     )
     if not run.dev:
         note("there are no dev pairs, so the last weights are kept")
-    with progress("Training", last, run.progress.step) as advance:
+    with Terminal() as terminal:
+        terminal.progress("Training", run.progress.step, last)
 
         def on_step(entry: dict[str, float]) -> None:
             nonlocal said
-            advance()
+            terminal.progress("Training", run.progress.step, last)
             now = time.monotonic()
             if "dev_loss" in entry or now - said > _SECONDS_BETWEEN_LINES:
                 said, recent = now, run.progress.log[-20:]

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +12,8 @@ from torch import Tensor
 from filesum.errors import FilesumError
 from filesum.model import int8
 from filesum.model.backbone import load_backbone
-from filesum.model.devices import choose_dtype, keep_freed_memory
-from filesum.model.inputs import Source, Vocabulary, encode
+from filesum.model.devices import choose_dtype
+from filesum.model.inputs import Source, encode
 from filesum.model.masks import collate
 from filesum.model.settings import (
     SETTINGS_FILE,
@@ -23,6 +22,7 @@ from filesum.model.settings import (
     ModelSettings,
     read_manifest,
 )
+from filesum.model.torch_runtime import Model
 from filesum.model.transformer import PrefixLM
 from filesum.project import atomic
 
@@ -40,16 +40,6 @@ class Reader(Base):
 ''',
     "store/reader.py",
 )
-
-
-@dataclass(frozen=True)
-class Model:
-    """A network with all that is needed to feed it."""
-
-    network: "PrefixLM | EncoderDecoder"
-    vocabulary: Vocabulary
-    settings: ModelSettings
-    device: torch.device
 
 
 def build(settings: ModelSettings, device: torch.device, dtype: torch.dtype) -> Model:
@@ -115,7 +105,6 @@ def load(
         batch = collate([encode(_SAMPLE, model.vocabulary, settings)], device)
         summary = [model.vocabulary.start, *model.vocabulary.encode("Read a file.")]
         int8.use_int8(network, lambda: network(batch, torch.tensor([summary])))
-    keep_freed_memory()
     return model
 
 

@@ -1,14 +1,10 @@
 """Choose where the model runs, and in what precision."""
 
-import ctypes
 import os
-import platform
 
 import torch
 
 from filesum.errors import FilesumError
-
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
 
 
 def choose_device(name: str) -> torch.device:
@@ -22,14 +18,6 @@ def choose_device(name: str) -> torch.device:
     if name == "cuda":
         return torch.device(name, int(os.environ.get("LOCAL_RANK", 0)))
     return torch.device(name)
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from handing large blocks back, to fault them in again at once."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:

@@ -1,26 +1,20 @@
 """Beam search over many files at once, steered so that each result is one good line."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from filesum.languages.python.roles import speaks_for_package
+from filesum.languages import language_of
 from filesum.model import phrasing
-from filesum.model.checkpoint import Model
 from filesum.model.choice import Line
 from filesum.model.inputs import Encoded, Source, encode
-from filesum.model.masks import collate, padded_length
 from filesum.model.phrasing import Evidence
+from filesum.model.runtime import Runtime, Scores
 from filesum.sentences import topic
 
-# The source tokens encoded in one pass, and those held in one decoding cache.
-_PREFILL_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
-_CPU_CACHE_TOKENS = 6144
-_CACHE_BYTES_PER_TOKEN = 200_000  # Generous: it also pays for the activations.
 _PROPOSALS = 24
 # A search ends when no live candidate is within this many nats of the best line.
 _HOPELESS = 2.0
@@ -79,26 +73,24 @@ class _Search:
 
 
 def generate(
-    model: Model, sources: Sequence[Source], widths: Sequence[int], steer: bool = True
+    model: Runtime, sources: Sequence[Source], widths: Sequence[int], steer: bool = True
 ) -> list[list[Line]]:
     """Return each source's candidate lines, of at most its width in characters."""
     encoded = [encode(source, model.vocabulary, model.settings) for source in sources]
     waiting = sorted(range(len(sources)), key=lambda at: -len(encoded[at].tokens))
     results: list[list[Line]] = [[] for _ in sources]
-    room = _cache_tokens(model.device)
+    most = len(sources)
     while waiting:
-        length = padded_length(len(encoded[waiting[0]].tokens))
-        group = waiting[: max(room // length, 1)]
+        group = waiting[: min(model.capacity(len(encoded[waiting[0]].tokens)), most)]
         searches = [
             _steered(model, widths[at], sources[at]) if steer else _Search(widths[at])
             for at in group
         ]
         try:
             _search(model, [encoded[at] for at in group], searches)
-        except torch.OutOfMemoryError as error:
-            if len(group) == 1:
-                raise MemoryError("the device ran out of memory") from error
-            room = len(group) // 2 * length
+        except MemoryError:
+            if not (most := len(group) // 2):
+                raise
             continue
         for at, search in zip(group, searches, strict=True):
             path = sources[at].path
@@ -110,25 +102,13 @@ def generate(
     return results
 
 
-def prefill(model: Model, inputs: Sequence[Encoded], beam: int, steps: int) -> Any:
-    """Encode inputs in passes of a size that suits the device."""
-    longest = padded_length(max(len(each.tokens) for each in inputs))
-    size = max(_PREFILL_TOKENS[model.device.type] // longest, 1)
-    batches = [
-        collate(inputs[at : at + size], model.device)
-        for at in range(0, len(inputs), size)
-    ]
-    return model.network.prefill(batches, beam, steps)
-
-
-@torch.inference_mode()
-def _search(model: Model, inputs: list[Encoded], searches: list[_Search]) -> None:
+def _search(model: Runtime, inputs: list[Encoded], searches: list[_Search]) -> None:
     beam, steps = model.settings.beam, model.settings.summary_tokens
-    cache = prefill(model, inputs, beam, steps)
+    decoding = model.prefill(inputs, beam, steps)
     moves = [[(0, model.vocabulary.start)] * beam for _ in searches]
     for step in range(steps):
-        parents, tokens = torch.tensor(moves, device=model.device).unbind(-1)
-        scores = model.network.decode(cache, tokens, parents).log_softmax(-1)
+        parents, tokens = np.array(moves, np.int64).transpose(2, 0, 1)
+        scores = decoding.step(tokens, parents)
         moves = [
             _advance(model, search, rows, is_last=step == steps - 1)
             for search, rows in zip(searches, scores, strict=True)
@@ -137,15 +117,13 @@ def _search(model: Model, inputs: list[Encoded], searches: list[_Search]) -> Non
         if not going:
             return
         if len(going) <= len(searches) * 3 // 4:
-            cache.keep(torch.tensor(going, device=model.device))
-            searches, moves = (
-                [searches[at] for at in going],
-                [moves[at] for at in going],
-            )
+            decoding.keep(going)
+            searches = [searches[at] for at in going]
+            moves = [moves[at] for at in going]
 
 
 def _advance(
-    model: Model, search: _Search, scores: Tensor, is_last: bool
+    model: Runtime, search: _Search, scores: Scores, is_last: bool
 ) -> list[tuple[int, int]]:
     """Move one beam a step; return the (parent, token) of each of its candidates."""
     vocabulary, beam = model.vocabulary, model.settings.beam
@@ -153,23 +131,21 @@ def _advance(
     for row, line in zip(scores, search.live, strict=True):
         if line.text in search.opening:
             row[search.opening[line.text]] += _VOICE
-            row -= row.logsumexp(-1)
+            row -= np.log(np.exp(row).sum())
     ends = scores[:, [vocabulary.end, vocabulary.encode(".")[0]]].tolist()
     for line, (end, stop) in zip(search.live, ends, strict=True):
         if search.may_end(line.text) or (is_last and search.evidence is None):
             search.ended.append(line.extended("", end))
         elif not search.ended and search.may_end(line.text + "."):
             search.closed.append(line.extended(".", stop))
-    top = scores.topk(_PROPOSALS)
+    top = np.argpartition(scores, -_PROPOSALS)[:, -_PROPOSALS:].tolist()
     proposals = sorted(
         (-(line.log_probability + score), parent, token, score)
-        for parent, (line, row, ids) in enumerate(
-            zip(search.live, top.values.tolist(), top.indices.tolist(), strict=True)
-        )
-        for score, token in zip(row, ids, strict=True)
+        for parent, (line, ids) in enumerate(zip(search.live, top, strict=True))
+        for score, token in zip(scores[parent, ids].tolist(), ids, strict=True)
         if token != vocabulary.end
     )
-    best = max((line.log_probability for line in search.ended), default=-torch.inf)
+    best = max((line.log_probability for line in search.ended), default=-math.inf)
     live: dict[str, Line] = {}
     moves = []
     for cost, parent, token, score in proposals:
@@ -183,10 +159,10 @@ def _advance(
     return moves + [(0, vocabulary.end)] * (beam - len(moves))
 
 
-def _steered(model: Model, width: int, source: Source) -> _Search:
+def _steered(model: Runtime, width: int, source: Source) -> _Search:
     own, nearby = f"{source.code}\n{source.path}", source.neighbours
-    summaries = [summary for _, summary in nearby]
-    is_peer = not speaks_for_package(source.path)
+    summaries, language = [summary for _, summary in nearby], language_of(source.path)
+    is_peer = not language.speaks_for_package(source.path)
     opening = phrasing.shared_opening(summaries[:_VOICES]) if is_peer else ""
     tokens = model.vocabulary.encode(opening)
     decode = model.vocabulary.tokenizer.decode
@@ -195,11 +171,5 @@ def _steered(model: Model, width: int, source: Source) -> _Search:
         Evidence.of(own, *map(" ".join, nearby)),
         phrasing.foreign(own, summaries),
         {decode(tokens[:at]): token for at, token in enumerate(tokens)},
-        phrasing.holds_tests(source.code, source.path),
+        language.holds_tests(source.code, source.path),
     )
-
-
-def _cache_tokens(device: torch.device) -> int:
-    if device.type == "cuda":
-        return torch.cuda.mem_get_info(device)[0] // _CACHE_BYTES_PER_TOKEN
-    return _CPU_CACHE_TOKENS

@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from filesum.model.checkpoint import Model
 from filesum.model.inputs import Encoded
 from filesum.model.masks import collate, padded_length
+from filesum.model.torch_runtime import Model
 
 _NO_LABEL = -100
 

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from filesum.languages.python import syntax
-from filesum.languages.python.roles import is_test
 from filesum.sentences import FILLER, stem, topic, words
 
 # A phrase that ends in one of these was cut short.
@@ -84,16 +82,6 @@ def foreign(own: str, neighbours: Sequence[str]) -> set[str]:
     uses = Counter(word for summary in neighbours for word in topic(summary))
     once = {word for word, count in uses.items() if count == 1}
     return once and once - topic(f"{own} {_GENERIC}")
-
-
-def holds_tests(code: str, path: str) -> bool:
-    """Say whether the file defines tests, or lies where tests do."""
-    if is_test(path):
-        return True
-    if not re.search(r"def\W+test", code):  # Most files are spared the parse.
-        return False
-    names = syntax.function_names(code)
-    return any(re.match(r"test(?:[_A-Z]|$)", name) for name in names)
 
 
 def claims_tests(text: str) -> bool:

@@ -1,20 +1,18 @@
 """What a checkpoint says about its model. Reading it needs no torch."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filesum.errors import FilesumError
+from filesum.project.tables import checked
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "weights"
 SETTINGS_FILE = "settings.json"
 WEIGHTS_FILE = "weights.safetensors"
 MAX_BUDGET = 16384
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -47,30 +45,6 @@ class ModelSettings:
     min_confidence: float = field(default=0.0, metadata={"most": 1})
 
 
-def from_table(kind: type[T], table: Mapping[str, Any], where: str) -> T:
-    """Build a settings dataclass, refusing unknown keys and wrong values."""
-    known = {each.name: each for each in fields(kind)}  # type: ignore[arg-type]
-    for key, value in table.items():
-        if key not in known:
-            raise FilesumError(
-                f"{where}: unknown setting {key!r}. Known: {', '.join(known)}."
-            )
-        expected, rules = type(known[key].default), known[key].metadata
-        allowed = {float: (int, float), tuple: (list, tuple)}.get(expected, (expected,))
-        if type(value) not in allowed:
-            name = "list" if expected is tuple else expected.__name__
-            raise FilesumError(f"{where}: {key} must be of type {name}.")
-        if value not in rules.get("choices", [value]):
-            choices = ", ".join(rules["choices"])
-            raise FilesumError(f"{where}: {key} must be one of {choices}.")
-        if expected in (int, float):
-            least = rules.get("least", 1 if expected is int else 0)
-            most = rules.get("most", float("inf"))
-            if not least <= value <= most:
-                raise FilesumError(f"{where}: {key} must be from {least} to {most}.")
-    return kind(**{k: tuple(v) if type(v) is list else v for k, v in table.items()})
-
-
 @dataclass(frozen=True)
 class Manifest:
     """A checkpoint's ``settings.json``."""
@@ -94,7 +68,7 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{path} has format {stored['format']!r}, and this filesum reads "
                 f"format {FORMAT}. Upgrade filesum."
             )
-        model = from_table(ModelSettings, stored["model"], str(path))
+        model = ModelSettings(**checked(ModelSettings, stored["model"], str(path)))
         return Manifest(model, stored["weights_sha256"], list(stored["trained_on"]))
     except OSError as error:
         raise FilesumError(

@@ -1,23 +1,26 @@
 """Summaries from the cache, or else from the model, which is loaded only then."""
 
 import os
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filesum.model.choice import Line, Suggestion, suggest
 from filesum.model.inputs import Source, encode
-from filesum.model.settings import SHIPPED, WEIGHTS_FILE, read_manifest
+from filesum.model.settings import SHIPPED, WEIGHTS_FILE, ModelSettings, read_manifest
 from filesum.project.cache import Cache, digest
 from filesum.project.config import Config
+from filesum.project.observer import Observer
 
 if TYPE_CHECKING:
-    from filesum.model.checkpoint import Model
+    from filesum.model.torch_runtime import Model
 
 # A file's path and main names are enough to tell it from its neighbours.
 _FIT_BUDGET = 128
+_LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -32,15 +35,16 @@ class Request:
 class Summarizer:
     """One checkpoint on one device."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, observer: Observer) -> None:
         self.folder = Path(config.model or SHIPPED)
         manifest = read_manifest(self.folder)
         self.settings = replace(
             manifest.model, budget=config.budget or manifest.model.budget
         )
-        self._manifest, self._device = manifest, config.device
+        self._observer = observer
         weights = self.folder / WEIGHTS_FILE
         changed = weights.stat().st_mtime_ns if weights.exists() else None
+        self._identity = self.folder, manifest.model, config.device, changed
         # The last two decide the precision, and so may change a word.
         machine = [
             os.environ.get(n) for n in ("ONEDNN_MAX_CPU_ISA", "CUDA_VISIBLE_DEVICES")
@@ -50,10 +54,9 @@ class Summarizer:
     @cached_property
     def model(self) -> "Model":
         """The loaded model."""
-        from filesum.model import checkpoint, devices
-
-        device = devices.choose_device(self._device)
-        model = checkpoint.load(self.folder, self._manifest.model, device)
+        with _LOADING:
+            model = _load(*self._identity)
+        self._observer.model_loaded()
         return replace(model, settings=self.settings)
 
     def suggest(self, requests: Sequence[Request], cache: Cache) -> list[Suggestion]:
@@ -93,3 +96,10 @@ class Summarizer:
         # A file may be asked about twice in one run, with different neighbours.
         kind = f"summary, {digest(request.source.neighbours)[:2]}"
         return kind, request.path, digest(self._stamp, request.source, request.width)
+
+
+@lru_cache(1)  # A program that calls again finds the last model still loaded.
+def _load(folder: Path, settings: ModelSettings, device: str, _: object) -> "Model":
+    from filesum.model import checkpoint, devices
+
+    return checkpoint.load(folder, settings, devices.choose_device(device))

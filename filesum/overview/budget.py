@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from dataclasses import replace
 
-from filesum.cli.terminal import counted
 from filesum.errors import FilesumError
 from filesum.overview.formats import Target, render
 from filesum.overview.survey import Entry, Overview
+from filesum.text import counted
 
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,3}|\n *|\S")
 # Whatever the model writes, a gap is given this much room. So the same modules are

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from filesum.cli.terminal import counted
 from filesum.languages.python.imports import dotted, folder_of
 from filesum.overview.survey import Entry, Overview
+from filesum.text import counted
 
 _NODES = 12
 _ARROWS = 20

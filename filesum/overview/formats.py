@@ -11,12 +11,13 @@ from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from filesum.cli.terminal import counted, printable
 from filesum.languages.python.imports import folder_of
 from filesum.overview.diagram import draw
 from filesum.overview.survey import Entry, Overview
+from filesum.text import counted, printable
 
 JSON_FORMAT = 1
+NAMES = ("markdown", "llms", "json")
 SIGNATURE = "Made by `filesum docs`"
 _CENTRAL = 8
 _MISSING = "*(no docstring)*"

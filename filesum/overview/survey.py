@@ -3,21 +3,20 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from textwrap import shorten
 from typing import Literal
 
-from filesum.errors import RefusedError
-from filesum.languages.python.analysis import GENERATED, Module
 from filesum.languages.python.imports import Graph, dotted, folder_of
+from filesum.languages.python.packaging import Project, read_project
 from filesum.languages.python.roles import is_test
-from filesum.overview.projects import Project, read_project
-from filesum.project.cache import Cache
+from filesum.languages.record import GENERATED, Module
+from filesum.project.config import read_pyproject
 from filesum.project.discovery import File
-from filesum.project.loading import load, preload
+from filesum.project.loading import read
 
 _ASIDE = re.compile(r"(?:^|/)(?:examples?|docs?|docs_src|samples?|demos?|benchmarks?)/")
 _CHORES = re.compile(r"(?:release|ci|tools?|utils|maint\w*)/")
@@ -57,26 +56,21 @@ class Overview:
     left_out: str = ""
 
 
-def survey(files: Sequence[File], start: Path, store: Cache) -> Overview:
-    """Read the files. ``start`` is the top of the map when there are none."""
+def survey(
+    files: Sequence[File], records: Mapping[Path, Module], start: Path
+) -> Overview:
+    """Relate the files. ``start`` is the top of the map when there are none."""
     top = Path(os.path.commonpath({file.top for file in files} or {start}))
     by_path = {f.path.relative_to(top).as_posix(): f for f in files if not f.skipped}
-    modules, errors = {}, {}
-    preload((file.path for file in by_path.values()), store)
-    for path, file in by_path.items():
-        try:
-            modules[path] = load(file.path, store)[1]
-        except RefusedError as error:
-            # Advice and Python's version would make the page differ between machines.
-            modules[path], errors[path] = (
-                Module(),
-                re.split(r" \(parsed|; ", str(error))[0],
-            )
+    modules = {path: records[file.path] for path, file in by_path.items()}
     projects: dict[str, Project] = {}
 
     @cache
     def home(folder: str) -> str:
-        if not is_test(folder + "/") and (project := read_project(top / folder)):
+        at = top / folder
+        if not is_test(folder + "/") and (
+            project := read_project(at, read_pyproject(at), read)
+        ):
             projects[folder] = project
             return folder
         return folder and home(folder_of(folder))
@@ -99,7 +93,7 @@ def survey(files: Sequence[File], start: Path, store: Cache) -> Overview:
             dotted(path, roots[path]),
             homes[path],
             roots[path],
-            *_summary(module, errors.get(path), by_path[path].config.min_lines),
+            *_summary(module, by_path[path].config.min_lines),
             _main_names({n: popularity[path, n] for n in _public(module)}),
             tuple(imports[path]),
             importers[path],
@@ -125,10 +119,11 @@ def _root(path: str, home: str, modules: dict[str, Module]) -> str:
 
 
 def _summary(
-    module: Module, error: str | None, min_lines: int
+    module: Module, min_lines: int
 ) -> tuple[str, Literal["docstring", "missing", "none", "error"]]:
-    if error:
-        return error, "error"
+    if module.error:
+        # Advice and Python's version would make the page differ between machines.
+        return re.split(r" \(parsed|; ", module.error)[0], "error"
     if module.summary:
         cut = shorten(module.summary, _SUMMARY_CHARACTERS, placeholder=" …")
         return cut, "docstring"

@@ -2,9 +2,14 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filesum.errors import RefusedError
+
+CHANGED = "changed while filesum was running; run it again"
 
 
 @contextmanager
@@ -31,3 +36,28 @@ def write(path: Path, data: bytes) -> None:
     """Write ``data`` to ``path`` atomically."""
     with replacing(path) as scratch:
         scratch.write_bytes(data)
+
+
+def require_writable(path: Path) -> None:
+    """Refuse a file that is read-only, even for root, or that we cannot replace."""
+    status = path.stat()
+    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP) or not os.access(
+        path, os.W_OK
+    ):
+        raise RefusedError("read-only; make it writable, or add it to `exclude`")
+    if not os.access(path.parent, os.W_OK):
+        raise RefusedError("its folder is read-only, so it cannot be replaced safely")
+    if status.st_nlink > 1:
+        raise RefusedError("it has other hard links, which replacing it would break")
+
+
+def rewrite(path: Path, old: bytes, new: bytes) -> None:
+    """Replace the file atomically, unless it no longer holds ``old``."""
+    try:
+        require_writable(path)
+        with replacing(path) as scratch:
+            scratch.write_bytes(new)
+            if path.is_symlink() or path.read_bytes() != old:
+                raise RefusedError(CHANGED)
+    except OSError as error:
+        raise RefusedError(f"cannot be written: {error.strerror}") from error

@@ -108,6 +108,5 @@ def open_cache() -> Iterator[Cache]:
 
 def _program_stamp() -> str:
     """Change with the interpreter, and with any edit to or reinstall of filesum."""
-    package = Path(__file__).parent.parent
-    times = sorted(path.stat().st_mtime_ns for path in package.rglob("*.py"))
-    return digest(sys.version, times)
+    sources = Path(__file__).parent.parent.rglob("*.py")
+    return digest(sys.version, sorted(path.stat().st_mtime_ns for path in sources))

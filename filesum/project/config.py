@@ -4,37 +4,36 @@ import fnmatch
 import os
 import re
 import tomllib
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from filesum import rules
 from filesum.errors import FilesumError
+from filesum.project.tables import checked
 
 FORMAT = 1
 DEVICES = ("auto", "cpu", "cuda", "mps")
-SKIP_FOLDERS = (
-    ".*",
-    "__pycache__",
-    "__pypackages__",
-    "site-packages",
-    "dist-packages",
-    "node_modules",
-    "build",
-    "dist",
-    "migrations",
-    "vendor",
-    "_vendor",
-    "vendored",
-    "_vendored",
-    "extern",
-    "externals",
-    "third_party",
-    "third-party",
-    "thirdparty",
-    "3rdparty",
-)
+SKIP_FOLDERS = """.* __pycache__ __pypackages__ site-packages dist-packages node_modules
+    build dist migrations vendor _vendor vendored _vendored extern externals
+    third_party third-party thirdparty 3rdparty""".split()  # noqa: SIM905
+
+
+def _whole(least: int, most: float = 1e9) -> dict[str, Any]:
+    span = f", {least} or more" if most == 1e9 else f" from {least} to {most}"
+    wanted = f"a whole number{span}"
+    return {"type": int, "least": least, "most": most, "wanted": wanted}
+
+
+_PATTERNS = {"each": lambda item: type(item) is str, "wanted": "a list of patterns"}
+_RULES = {
+    "each": lambda item: type(item) is str and rules.named([item]),
+    "wanted": f"a list of rules: {', '.join(rules.CODES)}, or their codes",
+}
+_FOLDER = {"type": str, "wanted": "the path of a folder"}
+_SHARE = {"type": float, "most": 1, "wanted": "from 0 to 1"}
 
 
 @dataclass(frozen=True)
@@ -42,16 +41,16 @@ class Config:
     """The settings for one folder. ``None`` leaves a choice to the checkpoint."""
 
     home: Path  # What `exclude` and `model` are relative to.
-    min_lines: int = 100
-    line_length: int = 79
-    exclude: tuple[str, ...] = ()
-    skip_folders: tuple[str, ...] = SKIP_FOLDERS
-    select: tuple[str, ...] = ("all",)
-    ignore: tuple[str, ...] = ()
-    model: str | None = None
-    device: str = "auto"
-    min_confidence: float | None = None
-    budget: int | None = None
+    min_lines: int = field(default=100, metadata=_whole(0))
+    line_length: int = field(default=79, metadata=_whole(30))
+    exclude: tuple[str, ...] = field(default=(), metadata=_PATTERNS)
+    skip_folders: tuple[str, ...] = field(default=(*SKIP_FOLDERS,), metadata=_PATTERNS)
+    select: tuple[str, ...] = field(default=("all",), metadata=_RULES)
+    ignore: tuple[str, ...] = field(default=(), metadata=_RULES)
+    model: str | None = field(default=None, metadata=_FOLDER)
+    device: str = field(default="auto", metadata={"choices": DEVICES})
+    min_confidence: float | None = field(default=None, metadata=_SHARE)
+    budget: int | None = field(default=None, metadata=_whole(32, 16384))
 
     @property
     def rules(self) -> frozenset[str]:
@@ -63,8 +62,8 @@ class Config:
         if not self.exclude or not path.is_relative_to(self.home):
             return False
         parts = path.relative_to(self.home).parts
-        above = ["/" + "/".join(parts[: end + 1]) for end in range(len(parts))]
-        return any(map(_exclusion(self.exclude).match, [*parts, *above]))
+        above = ("/".join(parts[: end + 1]) for end in range(len(parts)))
+        return any(map(_exclusion(self.exclude), above))
 
     def skips(self, folder_name: str) -> bool:
         """Say whether ``skip-folders`` matches a folder's name."""
@@ -75,9 +74,10 @@ class Configs:
     """Finds each folder's nearest settings, and lets the flags win."""
 
     def __init__(self, **flags: Any) -> None:
-        self._flags = {
-            name: value for name, value in flags.items() if value is not None
-        }
+        given = {name: value for name, value in flags.items() if value is not None}
+        if "model" in given:
+            given["model"] = str(Path(given["model"]).resolve())
+        self.flags = checked(Config, given, "Arguments")
         self._stored = cache(self._read_nearest)
         self._length = cache(self._formatter_length)
         self.of = cache(self._resolve)
@@ -85,7 +85,7 @@ class Configs:
     def _resolve(self, folder: Path) -> Config:
         home, values = self._stored(folder) or (folder, {})
         config = Config(home, line_length=self._length(folder))
-        return replace(config, **values | self._flags)
+        return replace(config, **values | self.flags)
 
     def _read_nearest(self, folder: Path) -> tuple[Path, dict[str, Any]] | None:
         if (table := _tool(folder, "filesum")) is not None:
@@ -151,65 +151,26 @@ def _parse_toml(data: bytes) -> dict[str, Any]:
 
 
 @cache
-def _exclusion(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    """Match a name alone, or a path from the settings' folder that starts with /."""
-    globs = []
-    for pattern in patterns:
-        glob = pattern.replace("\\", "/").rstrip("/")
-        glob = "/" + glob.removeprefix("./").lstrip("/") if "/" in glob else glob
-        globs += [glob, glob.replace("**/", "")]
-    return re.compile(
-        "|".join(
-            ("" if glob.startswith("/") else "(?!/)") + fnmatch.translate(glob)
-            for glob in globs
-        )
-    )
+def _exclusion(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """Match as .gitignore does, but with no comments, negation or escapes."""
+    from pathspec import GitIgnoreSpec
+
+    globs = [pattern.replace("\\", "/").rstrip("/") for pattern in patterns]
+    globs = [re.sub(r"^(?=[!#])", r"\\", re.sub(r"^\./", "/", glob)) for glob in globs]
+    try:
+        return GitIgnoreSpec.from_lines(globs).match_file
+    except (ValueError, re.error) as error:
+        raise FilesumError(f"`exclude` has a broken pattern: {error}.") from error
 
 
 def _checked(table: Any, folder: Path) -> dict[str, Any]:
     where = f"{folder / 'pyproject.toml'}: [tool.filesum]"
     if not isinstance(table, dict):
         raise FilesumError(f"{where} must be a table.")
-
-    def number(value: Any, least: float, most: float = 1e9, whole: bool = True) -> bool:
-        return type(value) in (int, int if whole else float) and least <= value <= most
-
-    def texts(value: Any) -> bool:
-        return isinstance(value, list) and all(isinstance(each, str) for each in value)
-
-    def rule_list(value: Any) -> bool:
-        return texts(value) and all(rules.named([each]) for each in value)
-
-    any_rule = f"a list of rules: {', '.join(rules.CODES)}, or their codes"
-    demands: dict[str, tuple[Any, str]] = {
-        "format": (
-            lambda v: v == FORMAT,
-            f"{FORMAT}; for a later one, upgrade filesum",
-        ),
-        "min-lines": (lambda v: number(v, 0), "a whole number, 0 or more"),
-        "line-length": (lambda v: number(v, 30), "a whole number, 30 or more"),
-        "exclude": (texts, "a list of patterns"),
-        "skip-folders": (texts, "a list of folder names"),
-        "select": (rule_list, any_rule),
-        "ignore": (rule_list, any_rule),
-        "model": (lambda v: isinstance(v, str), "the path of a folder"),
-        "device": (lambda v: v in DEVICES, f"one of {', '.join(DEVICES)}"),
-        "min-confidence": (lambda v: number(v, 0, 1, whole=False), "from 0 to 1"),
-        "budget": (lambda v: number(v, 32, 16384), "a whole number from 32 to 16384"),
-    }
-    values: dict[str, Any] = {}
-    for key, value in table.items():
-        if key not in demands:
-            raise FilesumError(
-                f"{where} has an unknown key, {key!r}. Known: {', '.join(demands)}."
-            )
-        is_right, wanted = demands[key]
-        if not is_right(value):
-            raise FilesumError(f"{where}: {key} is {value!r}, but must be {wanted}.")
-        values[key.replace("-", "_")] = (
-            tuple(value) if isinstance(value, list) else value
-        )
-    values.pop("format", None)
+    table = dict(table)
+    if table.pop("format", FORMAT) != FORMAT:
+        raise FilesumError(f"{where} is not of format {FORMAT}; upgrade filesum.")
+    values = checked(Config, table, where, dashes=True)
     if "model" in values:
         values["model"] = str(folder / values["model"])
     return values

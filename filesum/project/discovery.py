@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from filesum.languages import LANGUAGES, SUFFIXES
 from filesum.project.config import Config, Configs, git_top, project_top
 from filesum.project.repository import GitUnavailableError, Repository
 
 
 @dataclass(frozen=True)
 class File:
-    """A Python file, with its settings and the top folder of its project."""
+    """A source file, with its settings and the top folder of its project."""
 
     path: Path  # Absolute. Only its last part can be a symlink.
     config: Config
@@ -42,6 +43,12 @@ def discover(
     return sorted(found.values(), key=lambda file: file.path.parts)
 
 
+def beside(folder: Path) -> list[Path]:
+    """Return a folder's own source files. An excluded one still shows its voice."""
+    named = (path for suffix in SUFFIXES for path in folder.glob(f"*{suffix}"))
+    return [path for path in named if not path.is_symlink()]
+
+
 class _Finder:
     def __init__(self, configs: Configs, warn: Callable[[str], None]) -> None:
         self.configs, self.warn = configs, warn
@@ -67,14 +74,14 @@ class _Finder:
         config = self.configs.of(path.parent)
         if config.excludes(path):
             return File(path, config, top, "matches `exclude`")
-        if path.suffix not in (".py", ".pyw") and not _is_script(path):
+        if not any(language.claims(path) for language in LANGUAGES):
             return File(path, config, top, "not a Python source file")
         return _file(path, config, top)
 
     def _candidates(self, start: Path) -> Iterator[Path]:
         if top := git_top(start):
             try:
-                yield from (top / path for path in Repository(top).python_files(start))
+                yield from (top / path for path in Repository(top).source_files(start))
                 return
             except GitUnavailableError as error:
                 self.warn(f"ignore files are not applied in {top}: {error}")
@@ -89,7 +96,7 @@ class _Finder:
                 folders.clear()
                 continue
             folders[:] = [f for f in folders if not self.closed(folder / f, start)]
-            yield from (folder / file for file in files if file.endswith(".py"))
+            yield from (folder / file for file in files if file.endswith(SUFFIXES))
 
     def _closed_folder(self, folder: Path, start: Path) -> Path | None:
         """Return the outermost folder below ``start`` that is not to be entered."""
@@ -111,11 +118,3 @@ class _Finder:
 def _file(path: Path, config: Config, top: Path) -> File:
     reason = "symlink" if os.path.islink(path) else ""  # noqa: PTH114
     return File(path, config, top, reason)
-
-
-def _is_script(path: Path) -> bool:
-    if path.suffix or not path.is_file() or not os.access(path, os.R_OK):
-        return False
-    with path.open("rb") as handle:
-        first = handle.readline(200)
-    return first.startswith(b"#!") and (b"python" in first or b"uv run" in first)

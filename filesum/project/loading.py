@@ -1,77 +1,64 @@
-"""Get each file's record from the cache, or else by parsing it, on every core."""
+"""Read source files, and get each one's record from the cache or by parsing it."""
 
-import os
-import sys
+import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from filesum.errors import RefusedError
-from filesum.languages.python import parsing
-from filesum.languages.python.analysis import Module, analyse
+from filesum.languages import language_of
+from filesum.languages.record import Module
 from filesum.project.cache import Cache, digest
+from filesum.project.discovery import File, beside
+from filesum.project.observer import Observer
 
-_FILES_A_WORKER = 48  # Fewer do not repay starting it.
-_SAMPLE_STEP = 16
-
-
-def load(path: Path, cache: Cache) -> tuple[bytes, Module]:
-    """Return a file's bytes and record, or refuse it."""
-    data = parsing.read(path)
-    stamp = digest(data)
-    stored = cache.get("module", path, stamp)
-    if stored is None:
-        stored = _record(data)
-        cache.put("module", path, stamp, stored)
-    if isinstance(stored, str):
-        raise RefusedError(stored)
-    return data, Module(**stored)
+MAX_BYTES = 2 * 1024 * 1024
 
 
-def preload(paths: Iterable[Path], cache: Cache) -> None:
-    """If many files are new, parse them side by side. `load` does what is left.
-
-    This takes Linux's fork. A spawned Python would look for its imports in the
-    current folder, among the files that we must never run.
-    """
-    paths = list(paths)
-    new = sum(_is_new(path, cache) for path in paths[::_SAMPLE_STEP]) * _SAMPLE_STEP
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    workers = min(cores, new // _FILES_A_WORKER)
-    if workers < 2:
-        return
-    import signal
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    paths = [path for path in paths if _is_new(path, cache)]
-    deaf = signal.signal, (signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is ours to report.
-    with (
-        suppress(OSError, NotImplementedError, BrokenExecutor),
-        ProcessPoolExecutor(workers, get_context("fork"), *deaf) as pool,
-    ):
-        for path, found in zip(paths, pool.map(_work, paths, chunksize=8), strict=True):
-            if found:
-                cache.put("module", path, *found)
-
-
-def _is_new(path: Path, cache: Cache) -> bool:
-    with suppress(RefusedError):
-        return cache.get("module", path, digest(parsing.read(path))) is None
-    return False
-
-
-def _work(path: Path) -> tuple[str, Any] | None:
-    with suppress(RefusedError):
-        data = parsing.read(path)
-        return digest(data), _record(data)
-    return None
-
-
-def _record(data: bytes) -> Any:
-    """Return the record's fields, or the cause of a refusal."""
+def read(path: Path) -> bytes:
+    """Return the bytes of a regular file that is within the size limit."""
     try:
-        return vars(analyse(data))
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise RefusedError("not a regular file")
+        if status.st_size > MAX_BYTES:
+            raise RefusedError(
+                f"over the size limit of {MAX_BYTES >> 20} MiB; add it to `exclude`"
+            )
+        return path.read_bytes()
+    except OSError as error:
+        raise RefusedError(f"cannot be read: {error.strerror}") from error
+
+
+def load(files: Iterable[File], cache: Cache, observer: Observer) -> dict[Path, Module]:
+    """Return the record of each file that is not skipped, in order."""
+    found: dict[Path, Any] = {}
+    for path in (file.path for file in files if not file.skipped):
+        try:
+            found[path] = cache.get("module", path, digest(read(path)))
+        except RefusedError as error:
+            found[path] = {"error": str(error)}
+    new = [path for path, fields in found.items() if fields is None]
+    for path, fields in zip(new, observer.spread(_record, new), strict=True):
+        found[path] = fields
+        cache.put("module", path, fields["content"], fields)
+    return {path: Module(**fields) for path, fields in found.items()}
+
+
+def folder_texts(folder: Path, also: Iterable[Path] = ()) -> dict[str, str]:
+    """Return the text of each readable source file in a folder, by name."""
+    texts = {}
+    for path in sorted({*beside(folder), *also}):
+        with suppress(RefusedError):
+            texts[path.name] = language_of(path).decode(read(path))
+    return texts
+
+
+def _record(path: Path) -> dict[str, Any]:
+    content = ""
+    try:
+        content = digest(data := read(path))
+        return vars(language_of(path).analyse(data)) | {"content": content}
     except RefusedError as error:
-        return str(error)
+        return {"error": str(error), "content": content}

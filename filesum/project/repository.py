@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-# Git sets these for hooks. They would aim every call at the committing repository.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+from filesum.languages import SUFFIXES
+
 _NO_BLOB = frozenset("0")
 
 
@@ -19,7 +19,7 @@ class GitUnavailableError(Exception):
 
 @dataclass(frozen=True)
 class Commit:
-    """A commit's Python files: path to (blob before, blob after); "" is no file."""
+    """A commit's source files: path to (blob before, blob after); "" is no file."""
 
     id: str
     changes: dict[str, tuple[str, str]]
@@ -35,16 +35,16 @@ class Repository:
     def __init__(self, top: Path) -> None:
         self.top = top
 
-    def python_files(self, folder: Path) -> list[str]:
+    def source_files(self, folder: Path) -> list[str]:
         """Return the tracked and new files under ``folder`` that are not ignored."""
         under = f":(literal){folder.relative_to(self.top).as_posix()}"
         listed = self._run("ls-files", "-z", "-co", "--exclude-standard", "--", under)
-        return sorted({path for path in listed.split("\0") if path.endswith(".py")})
+        return sorted({path for path in listed.split("\0") if path.endswith(SUFFIXES)})
 
     def committed_files(self) -> dict[str, str]:
-        """Return the blob of each Python file in HEAD."""
+        """Return the blob of each source file in HEAD."""
         entries = self._run("ls-tree", "-rz", "HEAD").split("\0")
-        pairs = (entry.split("\t", 1) for entry in entries if entry.endswith(".py"))
+        pairs = (entry.split("\t", 1) for entry in entries if entry.endswith(SUFFIXES))
         return {path: about.split()[2] for about, path in pairs if " blob " in about}
 
     def head(self) -> str:
@@ -84,7 +84,7 @@ class Repository:
                     if commit:
                         yield commit
                     commit = Commit(field.strip(), {})
-                elif (path := next(fields)).endswith(".py") and commit:
+                elif (path := next(fields)).endswith(SUFFIXES) and commit:
                     old, new = (
                         "" if {*b} == _NO_BLOB else b for b in field.split()[2:4]
                     )
@@ -125,8 +125,6 @@ class Repository:
 
     @cached_property
     def _git(self) -> Any:
-        for name in _HOOK_VARIABLES:
-            os.environ.pop(name, None)
         try:
             from git import Git
         except ImportError as error:  # GitPython's way to say so.
@@ -135,6 +133,11 @@ class Repository:
         # Start no program that the repository names, and fetch nothing.
         git.set_persistent_git_options(c="core.fsmonitor=false")
         git.update_environment(GIT_NO_LAZY_FETCH="1", GIT_LITERAL_PATHSPECS="0")
+        # Git sets these for hooks, where they aim at the committing repository.
+        own, common = self._folders
+        places = {"GIT_DIR": own, "GIT_INDEX_FILE": own / "index"}
+        places |= {"GIT_COMMON_DIR": common, "GIT_WORK_TREE": self.top}
+        git.update_environment(**{k: str(places[k]) for k in places if k in os.environ})
         return git
 
     def _run(self, command: str, *arguments: str) -> str:

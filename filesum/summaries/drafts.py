@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from filesum.errors import RefusedError
-from filesum.languages.python import parsing, splice
+from filesum.languages import language_of
 from filesum.model.choice import Suggestion
+from filesum.project import atomic, loading
 from filesum.project.cache import digest
+from filesum.project.observer import Result
 from filesum.sentences import words
-from filesum.summaries.plan import Job, Result
+from filesum.summaries.plan import Job
 from filesum.summaries.suggester import Question, Suggester, in_batches
 
 
@@ -47,7 +49,7 @@ def write_all(
             if suggester.neighbours(job.file) != shown[job.file.path]:
                 jobs.append(job)
             else:
-                yield Result(job.file, "skipped", doubt)
+                yield Result(job.file.path, "skipped", doubt)
 
 
 def draft(
@@ -59,11 +61,11 @@ def draft(
     refused, asked = [], []
     for job, nearby in zip(jobs, neighbours, strict=True):
         try:
-            if digest(data := parsing.read(job.file.path)) != job.content:
-                raise RefusedError(splice.CHANGED)
+            if digest(data := loading.read(job.file.path)) != job.content:
+                raise RefusedError(atomic.CHANGED)
             asked.append((job, Question(job.file, data, nearby)))
         except RefusedError as error:
-            refused.append(Result(job.file, "refused", str(error)))
+            refused.append(Result(job.file.path, "refused", str(error)))
     answers = suggester.answer([question for _, question in asked])
     return [
         *refused,
@@ -80,26 +82,27 @@ def lines(each: Draft, suggester: Suggester) -> list[str]:
 def apply(each: Draft, line: str, suggester: Suggester, writes: bool) -> Result:
     """Splice the line into the file."""
     file, old, stale = each.job.file, each.question.data, each.job.replaces
+    language = language_of(file.path)
     if words(line) == words(stale):
-        return Result(file, "skipped", "the model writes the same summary; accept it")
+        return Result(
+            file.path, "skipped", "the model writes the same summary; accept it"
+        )
     try:
         if stale:
-            new = splice.replace_summary(old, line, file.config.line_length)
+            new = language.replace_summary(old, line, file.config.line_length)
         else:
-            new = splice.insert(old, line)
+            new = language.insert(old, line)
         if writes:
-            splice.write(file.path, old, new)
+            atomic.rewrite(file.path, old, new)
     except RefusedError as error:
-        return Result(file, "refused", str(error))
+        return Result(file.path, "refused", str(error))
     suggester.summaries(file.path.parent)[file.path.name] = line
-    return Result(file, "wrote", line, stale, old, new)
+    return Result(file.path, "wrote", line, stale, *(() if writes else (old, new)))
 
 
 def _doubt(each: Draft, suggester: Suggester) -> str:
-    confidence, least = (
-        each.suggestion.confidence,
-        suggester.min_confidence(each.job.file),
-    )
+    confidence = each.suggestion.confidence
+    least = suggester.min_confidence(each.job.file)
     if not each.suggestion.lines:
         return "the model found no line that fits"
     if confidence < least:

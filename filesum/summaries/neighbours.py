@@ -1,13 +1,13 @@
 """Rank a folder's docstrings, to show the model those that best give its voice."""
 
-import re
 from collections import Counter
 from collections.abc import Set
+from pathlib import PurePath
 
+from filesum.languages import language_of
 from filesum.sentences import topic, words
 
 COUNT = 5
-_DECLARED = re.compile(r"^(?:class|def|async def|from|import) (.{0,200})", re.MULTILINE)
 # Fitted on the training projects, to predict which summary is most like the authors'.
 _NAME_WEIGHT = 0.4
 _DECLARED_WEIGHT = 0.6
@@ -23,8 +23,8 @@ class Folder:
 
     def add(self, name: str, summary: str, code: str) -> None:
         """Record a file. Its summary may be empty."""
-        stem = name.removesuffix(".py")
-        declared = " ".join([stem, *_DECLARED.findall(code)])
+        stem = PurePath(name).stem
+        declared = " ".join([stem, *language_of(name).declarations(code)])
         self.summaries[name] = summary
         self._words[name] = set(words(stem)), topic(declared)
 

@@ -1,19 +1,19 @@
 """Ask the model about files, each in the context of its folder."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from filesum.errors import RefusedError
-from filesum.languages.python import parsing
-from filesum.languages.python.splice import QUOTES
+from filesum.languages import language_of
 from filesum.model.choice import Suggestion
 from filesum.model.inputs import Source
 from filesum.model.summarizer import Request, Summarizer
 from filesum.project.cache import Cache
+from filesum.project.config import Config
 from filesum.project.discovery import File
+from filesum.project.loading import folder_texts
+from filesum.project.observer import Observer
 from filesum.sentences import first_sentence
 from filesum.summaries.neighbours import Folder
 
@@ -35,8 +35,8 @@ class Question:
 class Suggester:
     """Knows each folder's summaries, and loads each checkpoint at most once."""
 
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+    def __init__(self, cache: Cache, observer: Observer) -> None:
+        self._cache, self._observer = cache, observer
         self._folders: dict[Path, Folder] = {}
         self._summarizers: dict[tuple[object, ...], Summarizer] = {}
 
@@ -59,9 +59,10 @@ class Suggester:
         answers: dict[int, Suggestion] = {}
         groups: dict[Summarizer, dict[int, Request]] = {}
         for at, question in enumerate(questions):
-            groups.setdefault(self.summarizer(question.file), {})[at] = _request(
-                question
-            )
+            file, nearby = question.file, question.neighbours
+            asked = request(question.data, file.relative, file.config, nearby)
+            group = groups.setdefault(self.summarizer(file), {})
+            group[at] = replace(asked, path=file.path)
         for summarizer, requests in groups.items():
             found = summarizer.suggest(list(requests.values()), self._cache)
             answers.update(zip(requests, found, strict=True))
@@ -71,18 +72,15 @@ class Suggester:
         """Return the checkpoint that the file's settings name."""
         key = file.config.model, file.config.device, file.config.budget
         if key not in self._summarizers:
-            self._summarizers[key] = Summarizer(file.config)
+            self._summarizers[key] = Summarizer(file.config, self._observer)
         return self._summarizers[key]
 
     def _folder(self, folder: Path) -> Folder:
         if folder not in self._folders:
             self._folders[folder] = found = Folder()
-            for path in folder.glob("*.py"):
-                with suppress(RefusedError):
-                    if not path.is_symlink():
-                        text = parsing.decode(parsing.read(path))
-                        summary = first_sentence(parsing.leading_docstring(text)[0])
-                        found.add(path.name, summary, text)
+            for name, text in folder_texts(folder).items():
+                docstring = language_of(name).leading_docstring(text)[0]
+                found.add(name, first_sentence(docstring), text)
         return self._folders[folder]
 
 
@@ -93,11 +91,11 @@ def in_batches(files: Sequence[T]) -> Iterator[Sequence[T]]:
         yield files[index * len(files) // count : (index + 1) * len(files) // count]
 
 
-def _request(question: Question) -> Request:
-    file, code = question.file, parsing.decode(question.data)
-    if parsing.leading_docstring(code)[1]:  # Empty or stale: the model must not see it.
-        from filesum.languages.python.syntax import without_module_docstring
-
-        code = without_module_docstring(code)
-    width = file.config.line_length - QUOTES
-    return Request(file.path, Source(code, file.relative, question.neighbours), width)
+def request(
+    data: bytes | str, path: str, config: Config, nearby: tuple[tuple[str, str], ...]
+) -> Request:
+    """Put a file to the model, which must not see an empty or stale docstring."""
+    language = language_of(path)
+    code = data if isinstance(data, str) else language.decode(data)
+    source = Source(language.without_docstring(code), path, nearby)
+    return Request(Path(path), source, config.line_length - language.QUOTES)

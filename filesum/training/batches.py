@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from filesum.languages.python import syntax
-from filesum.model.checkpoint import Model
 from filesum.model.inputs import Source, encode
 from filesum.model.likelihood import Example, target
 from filesum.model.phrasing import Evidence, invented
+from filesum.model.torch_runtime import Model
 from filesum.training.pairs import Pair
 from filesum.training.recipe import TrainingSettings
 from filesum.training.targets import reshape

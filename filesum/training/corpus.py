@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 
 from filesum.errors import FilesumError, RefusedError
-from filesum.languages.python import parsing, syntax
+from filesum.languages.python import parsing
 from filesum.project import atomic
 from filesum.sentences import first_sentence
 from filesum.summaries.neighbours import Folder
@@ -33,7 +33,7 @@ def extract(project: Project, min_lines: int, dropped: Counter[str]) -> list[Pai
             dropped["undecodable"] += 1
             continue
         docstring, _ = parsing.leading_docstring(text)
-        code = syntax.without_module_docstring(text) if docstring else text
+        code = parsing.without_docstring(text) if docstring else text
         summary = first_sentence(docstring)
         folders[PurePosixPath(path).parent].add(PurePosixPath(path).name, summary, code)
         rules = {

@@ -1,17 +1,17 @@
 """Score a model, beside the baselines, as users would get its lines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from filesum.languages.python import syntax
-from filesum.languages.python.splice import QUOTES
-from filesum.model.checkpoint import Model
+from filesum.languages.python import QUOTES, syntax
 from filesum.model.choice import suggest
 from filesum.model.generate import generate
 from filesum.model.inputs import Source
+from filesum.model.torch_runtime import Model
 from filesum.project.config import Config
+from filesum.project.observer import Observer
 from filesum.summaries.suggester import in_batches
 from filesum.training.baselines import BASELINES
 from filesum.training.corpus import shuffled
@@ -55,12 +55,14 @@ def predict(
     setting: str,
     min_confidence: float,
     steer: bool = True,
-    on_file: Callable[[], None] = lambda: None,
+    observer: Observer | None = None,
 ) -> list[Prediction]:
     """Return a prediction for each pair."""
-    predictions = []
+    predictions: list[Prediction] = []
     taken: dict[tuple[str, PurePosixPath], list[str]] = {}
     for batch in in_batches(pairs):
+        if observer:
+            observer.progress("Scoring", len(predictions), len(pairs))
         sources = [as_source(pair, setting) for pair in batch]
         found = generate(
             model, sources, [Config.line_length - QUOTES] * len(batch), steer
@@ -85,7 +87,6 @@ def predict(
                     [vars(candidate) for candidate in candidates],
                 )
             )
-            on_file()
     return predictions
 
 

@@ -15,8 +15,8 @@ from torch.nn.parallel import DistributedDataParallel
 
 from filesum.errors import FilesumError
 from filesum.model import checkpoint, int8, likelihood
-from filesum.model.checkpoint import Model
 from filesum.model.masks import SHORT
+from filesum.model.torch_runtime import Model
 from filesum.project import atomic
 from filesum.training import batches
 from filesum.training.pairs import Data, Pair

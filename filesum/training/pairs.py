@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from filesum.errors import FilesumError
-from filesum.languages.python import syntax
+from filesum.languages.python import parsing
 
 SPLITS = ("train", "dev", "test")
 FORMAT = 1
@@ -112,7 +112,7 @@ def _pair(row: Any) -> Pair:
         raise ValueError("its neighbours are not [file name, summary] pairs")
     code = code.removeprefix("\ufeff").replace("\r\n", "\n")
     if "format" not in row:  # Not from `filesum dataset`: it may still hold the answer.
-        code = syntax.without_module_docstring(code)
+        code = parsing.without_docstring(code)
     project, path, source, licence = (
         str(row.get(key) or "") for key in ("project", "path", "source", "licence")
     )

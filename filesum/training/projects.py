@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from filesum.errors import FilesumError
-from filesum.languages.python.parsing import MAX_BYTES
+from filesum.languages import SUFFIXES
 from filesum.project import config, discovery
+from filesum.project.loading import MAX_BYTES
 
 _METADATA = re.compile(r"[^/]+(?:\.dist-info/METADATA|/PKG-INFO)")
 
@@ -50,11 +51,8 @@ def read_project(path: Path) -> Project:
     files = {
         name.partition("/")[2] if wrapped else name: data
         for name, data in members.items()
-        if name.endswith(".py")
-        and not any(
-            part in config.SKIP_FOLDERS or part.startswith(".")
-            for part in PurePosixPath(name).parent.parts
-        )
+        if name.endswith(SUFFIXES)
+        and not any(map(config.Config(path).skips, PurePosixPath(name).parent.parts))
     }
     name = str(about["Name"] or re.split(r"-\d|\.", path.name)[0])
     return Project(name.lower().replace("_", "-"), path.name, str(licence), files)
@@ -63,7 +61,7 @@ def read_project(path: Path) -> Project:
 def _members(path: Path) -> Iterator[tuple[str, bytes]]:
     def wanted(name: str, size: int) -> bool:
         return size <= MAX_BYTES and bool(
-            name.endswith(".py") or _METADATA.fullmatch(name)
+            name.endswith(SUFFIXES) or _METADATA.fullmatch(name)
         )
 
     if zipfile.is_zipfile(path):

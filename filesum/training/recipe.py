@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from filesum.errors import FilesumError
-from filesum.model.settings import FORMAT, ModelSettings, from_table
+from filesum.model.settings import FORMAT, ModelSettings
+from filesum.project.tables import checked
 
 BUILT_IN = Path(__file__).parent / "recipes"
 _SHARE = {"most": 1}
@@ -65,18 +66,17 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
         tables.setdefault(table, {})[key] = value
     if unknown := sorted(tables.keys() - {"model", "training"}):
         raise FilesumError(f"Recipe {name}: {unknown[0]!r} is not model or training.")
-    model = from_table(ModelSettings, tables["model"], f"Recipe {name}, [model]")
-    training = from_table(
-        TrainingSettings, tables["training"], f"Recipe {name}, [training]"
-    )
+    where = f"Recipe {name}"
+    values = checked(ModelSettings, tables["model"], f"{where}, [model]")
+    model = ModelSettings(**values)
+    values = checked(TrainingSettings, tables["training"], f"{where}, [training]")
+    training = TrainingSettings(**values)
     for entry in training.budgets:
         match entry:
             case [int(budget), int(share) | float(share)] if budget >= 32 and share > 0:
                 pass
             case _:
-                raise FilesumError(
-                    f"Recipe {name}: budgets holds [tokens, share] pairs."
-                )
+                raise FilesumError(f"{where}: budgets holds [tokens, share] pairs.")
     if Path(model.backbone).is_dir():
         model = replace(model, backbone=str(Path(model.backbone).resolve()))
     return Recipe(path.stem, model, training)

@@ -11,7 +11,7 @@ from torch import distributed
 
 from filesum.errors import FilesumError
 from filesum.model import checkpoint
-from filesum.model.devices import choose_dtype, keep_freed_memory
+from filesum.model.devices import choose_dtype
 from filesum.model.settings import SHIPPED, WEIGHTS_FILE, read_manifest
 from filesum.training.loop import Run
 from filesum.training.pairs import Data
@@ -87,7 +87,6 @@ def prepare(
     torch.manual_seed(recipe.training.seed)
     dtype = choose_dtype(device, recipe.training.precision)
     model = checkpoint.build(settings, device, dtype)
-    keep_freed_memory()
     if start:
         checkpoint.assign(model, checkpoint.read_weights(start), start)
     folder.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from filesum.languages.python import splice
+from filesum.project import atomic
 
 from support import CASES, ROOT, code, long
 
@@ -124,14 +124,14 @@ def test_refresh_replaces_only_a_stale_summary(repo):
 
 
 def test_ctrl_c_keeps_the_finished_files(repo, monkeypatch):
-    write = splice.write
+    write = atomic.rewrite
 
     def interrupted(path, old, new):
         if path.name == "b.py":
             raise KeyboardInterrupt
         write(path, old, new)
 
-    monkeypatch.setattr(splice, "write", interrupted)
+    monkeypatch.setattr(atomic, "rewrite", interrupted)
     assert (
         repo.write({"a.py": INVOICES, "b.py": TICKETS}).run("summarize").exit_code
         == 130

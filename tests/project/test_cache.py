@@ -2,12 +2,17 @@
 
 import os
 import random
+import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from support import code, long
+import filesum
+from filesum.cli.process import spread
+
+from support import ROOT, code, long
 
 
 @pytest.fixture
@@ -56,3 +61,43 @@ def test_many_new_files_are_parsed_side_by_side_with_the_same_result(repo):
     assert (cold.stdout, cold.stderr) == (warm.stdout, warm.stderr)
     assert (cold.returncode, cold.stdout.count("FS001")) == (2, 2)
     assert "many/bad.py" in cold.stdout + cold.stderr
+
+
+def process_of(path):
+    return os.getpid()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_workers_start_for_many_files_only(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1})
+    assert os.getpid() not in spread(process_of, [Path()] * 200)
+    assert spread(process_of, [Path()]) == [os.getpid()]
+
+
+def test_only_a_changed_file_is_parsed_again(repo):
+    class Watcher(filesum.Observer):
+        def spread(self, parse, paths):
+            parsed.extend(path.name for path in paths)
+            return map(parse, paths)
+
+    parsed = []
+    filesum.check(repo.path)
+    filesum.check(repo.write({"m3.py": "x = 1"}).path, observer=Watcher())
+    assert parsed == ["m3.py"]
+
+
+def test_a_changed_value_that_is_still_json_is_a_miss(repo):
+    repo.findings()
+    path = Path(os.environ["FILESUM_CACHE_DIR"], "cache.sqlite3")
+    assert (data := path.read_bytes()).count(b'"lines": 100') == 1
+    path.write_bytes(data.replace(b'"lines": 100', b'"lines":  10'))
+    assert repo.findings() == EXPECTED
+
+
+def test_an_edit_in_any_folder_of_filesum_ends_the_entries(repo):
+    ignored = shutil.ignore_patterns("weights", "__pycache__")
+    copy = shutil.copytree(ROOT / "filesum", repo / "filesum", ignore=ignored)
+    assert "of 100 lines" in repo.spawn("check", "long.py").stdout
+    deep = copy / "languages/python/analysis.py"
+    deep.write_text(deep.read_text().replace("lines=text", "lines=11 + text"))
+    assert "of 111 lines" in repo.spawn("check", "long.py").stdout

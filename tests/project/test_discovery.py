@@ -92,3 +92,23 @@ def test_wrong_settings_are_an_error(repo, line, said):
     result = repo.run("check")
     assert result.exit_code == 2
     assert said in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("pattern", "left_out"),
+    [
+        ("a/*.py", ["a/m.py"]),
+        ("a/*", ["a/b/m.py", "a/m.py"]),
+        ("a/**/m.py", ["a/b/m.py", "a/m.py"]),
+        ("./m.py", ["m.py"]),
+        ("/b", []),
+        ("a\\b", ["a/b/m.py"]),
+        ("!x.py", ["!x.py"]),
+        ("#x.py", ["#x.py"]),
+    ],
+)
+def test_what_a_pattern_excludes(folder, pattern, left_out):
+    names = ["!x.py", "#x.py", "a/b/m.py", "a/m.py", "m.py"]
+    folder.write(dict.fromkeys(names, long("f")))
+    folder.write({"pyproject.toml": f"[tool.filesum]\nexclude = ['{pattern}']"})
+    assert paths(folder) == [name for name in names if name not in left_out]

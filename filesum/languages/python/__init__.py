@@ -1,1 +1,20 @@
-"""All that knows Python's syntax."""
+"""All that knows Python's syntax. This module meets the `Language` protocol."""
+
+from filesum.languages.python.analysis import analyse
+from filesum.languages.python.glance import declarations, may_define, top_names
+from filesum.languages.python.parsing import (
+    decode,
+    leading_docstring,
+    without_docstring,
+)
+from filesum.languages.python.roles import claims, holds_tests, speaks_for_package
+from filesum.languages.python.splice import insert, replace_summary
+
+__all__ = [
+    "analyse", "claims", "declarations", "decode", "holds_tests", "insert",
+    "leading_docstring", "may_define", "replace_summary", "speaks_for_package",
+    "top_names", "without_docstring",
+]  # fmt: skip
+
+SUFFIXES: tuple[str, ...] = (".py",)
+QUOTES = 6

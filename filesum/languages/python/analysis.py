@@ -1,18 +1,16 @@
-"""Parse a file once, into the small record that every later step reads."""
+"""Parse a Python file once, into the record that every later step reads."""
 
 import ast
 import re
 from bisect import bisect, bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from filesum import rules
 from filesum.errors import RefusedError
 from filesum.languages.python import parsing
+from filesum.languages.record import GENERATED, NOTEBOOK, Module
 from filesum.sentences import first_sentence, topic
 
-GENERATED = "generated file"
-NOTEBOOK = "notebook saved as .py"
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NOTEBOOK = re.compile(
     r"\n(?:# ?%%(?:[ \n]|$)|# In\[[\d ]*\]:|# (?:Databricks|Fabric) notebook source"
@@ -22,29 +20,6 @@ _IGNORE = re.compile(r"#\s*filesum:\s*ignore(?:\s*\[([^\]]*)\]|\s*(?:#|$))")
 _NOQA = re.compile(r"#.*\bnoqa\s*:[\w, ]*\bD10[04]\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Module:
-    """What filesum knows about one file's content."""
-
-    lines: int = 0
-    docstring: str | None = None
-    summary: str = ""
-    echoes: dict[str, int] = field(default_factory=dict)  # See `count_echoes`.
-    position: list[int] = field(default_factory=lambda: [1, 1])  # Of the docstring.
-    misplaced: str = ""  # How a string that was meant as the docstring fails to be one.
-    skip: str = ""  # Why no docstring is written here.
-    ignored: list[str] = field(default_factory=list)  # Rules that a comment turns off.
-    public: dict[str, int] = field(default_factory=dict)  # Name to size in lines.
-    methods: dict[str, list[str]] = field(default_factory=dict)  # Public, by class.
-    defined: list[str] = field(default_factory=list)  # At the top, or in a class.
-    top_level: list[str] = field(default_factory=list)
-    imported: list[str] = field(default_factory=list)  # "*" stands for unknown names.
-    imports: list[str] = field(default_factory=list)  # Dotted; leading dots are kept.
-    exported: list[str] = field(default_factory=list)  # `__all__`
-    is_script: bool = False
-
-
-@parsing.without_collection()
 def analyse(data: bytes) -> Module:
     """Parse source, and record it."""
     text = parsing.decode(data)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping
 
-from filesum.languages.python.analysis import Module
+from filesum.languages.record import Module
 
 _REEXPORT_HOPS = 4
 

@@ -1,21 +1,20 @@
 """Turn a file's bytes into text and a tree, as CPython would, or say why not."""
 
 import ast
-import gc
 import io
 import re
-import stat
 import sys
+import threading
 import tokenize
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.util import decode_source
-from pathlib import Path
 
 from filesum.errors import RefusedError
 
-MAX_BYTES = 2 * 1024 * 1024
+# Neither `ast.parse` nor `catch_warnings` may be used by two threads at once.
+_PARSING = threading.Lock()
 _TOP_COMMENTS = re.compile(r"(?:[ \t\f]*(?:#.*)?\n)*")
 _GENERATED = re.compile(
     r"@generated\b|^\W*do not (?:edit|modify)(?: this file| by hand| manually)?\W*$"
@@ -28,21 +27,6 @@ _GENERATED = re.compile(
 )
 
 
-def read(path: Path) -> bytes:
-    """Return the bytes of a regular file that is within the size limit."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise RefusedError("not a regular file")
-        if status.st_size > MAX_BYTES:
-            raise RefusedError(
-                f"over the size limit of {MAX_BYTES >> 20} MiB; add it to `exclude`"
-            )
-        return path.read_bytes()
-    except OSError as error:
-        raise RefusedError(f"cannot be read: {error.strerror}") from error
-
-
 def decode(data: bytes) -> str:
     """Return the text, with every line ending as a newline."""
     try:
@@ -53,23 +37,10 @@ def decode(data: bytes) -> str:
         ) from error
 
 
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """While a tree lives, garbage collection frees nothing and takes a third longer."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
-@without_collection()
 def parse(text: str) -> ast.Module:
     """Return CPython's tree. Nothing is imported or run."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _PARSING, warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None)
@@ -89,22 +60,39 @@ def comments(text: str) -> Iterator[str]:
     return (token.string for token in _tokens(text) if token.type == tokenize.COMMENT)
 
 
-def leading_docstring(text: str) -> tuple[str, int]:
+def leading_docstring(code: str) -> tuple[str, int]:
     """Return the module docstring and its last line, reading no further than that.
 
     This serves old and foreign files, whose remainder may be Python 2.
     """
+    if literal := _leading_literal(code):
+        with suppress(RefusedError):
+            tree = parse(" ".join(token.string for token in literal))
+            return ast.get_docstring(tree) or "", literal[-1].end[0]
+    return "", 0
+
+
+def without_docstring(code: str) -> str:
+    """Remove the module docstring, and the blank lines after it."""
+    if not (literal := _leading_literal(code)):
+        return code
+    (first, start), (last, end) = literal[0].start, literal[-1].end
+    lines = code.split("\n")
+    before = "\n".join([*lines[: first - 1], lines[first - 1][:start]])
+    return before + "\n".join(lines[last - 1 :])[end:].lstrip("\r\n")
+
+
+def _leading_literal(code: str) -> list[tokenize.TokenInfo]:
+    """Return the tokens of the first statement, if it is only text in brackets."""
     literal = []
-    for token in _tokens(text):
+    for token in _tokens(code):
         if token.type == tokenize.STRING or token.string in ("(", ")"):
-            literal.append(token.string)
+            literal.append(token)
         elif token.type == tokenize.NEWLINE or token.string == ";":
-            with suppress(RefusedError):
-                return ast.get_docstring(parse(" ".join(literal))) or "", token.end[0]
-            break
+            return literal
         elif token.type not in (tokenize.COMMENT, tokenize.NL):
             break
-    return "", 0
+    return []
 
 
 def _tokens(text: str) -> Iterator[tokenize.TokenInfo]:
@@ -112,12 +100,7 @@ def _tokens(text: str) -> Iterator[tokenize.TokenInfo]:
         yield from tokenize.generate_tokens(io.StringIO(text).readline)
 
 
-def top_comments(text: str) -> str:
-    """Return the comments and blank lines before the first statement."""
-    match = _TOP_COMMENTS.match(text)
-    return match[0] if match else ""
-
-
 def is_generated(text: str, docstring: str) -> bool:
     """Say whether the top of the file says that a program wrote it."""
-    return bool(_GENERATED.search(f"{top_comments(text)[:4000]}\n{docstring[:300]}"))
+    top = match[0] if (match := _TOP_COMMENTS.match(text)) else ""
+    return bool(_GENERATED.search(f"{top[:4000]}\n{docstring[:300]}"))

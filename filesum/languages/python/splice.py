@@ -3,20 +3,14 @@
 import ast
 import codecs
 import io
-import os
 import re
-import stat
 import tokenize
 from itertools import zip_longest
-from pathlib import Path
 
 from filesum.errors import RefusedError
 from filesum.languages.python import parsing
-from filesum.project import atomic
 from filesum.sentences import LICENCE, opening
 
-QUOTES = 6
-CHANGED = "changed while filesum was running; run it again"
 _HEADER = re.compile(
     r"#!|#.*coding[:=]|#\s*///|#.*-\*-.*-\*-|#.*\b(?:vim?|ex):"  # PEP 723, mode lines
     r"|#\s*(?!(?:todo|note|fixme|hack|xxx|see|example|https?)\b)[a-z][\w.-]*\s*:"
@@ -67,31 +61,6 @@ def replace_summary(data: bytes, summary: str, line_length: int) -> bytes:
     cut = start + len(_encode(before, data)), end - len(_encode(after, data))
     edited = data[: cut[0]] + _encode(new, data) + data[cut[1] :]
     return _proved(edited, tree, old[: in_value.start()] + summary + tail)
-
-
-def require_writable(path: Path) -> None:
-    """Refuse a file that is read-only, even for root, or that we cannot replace."""
-    status = path.stat()
-    if not status.st_mode & (stat.S_IWUSR | stat.S_IWGRP) or not os.access(
-        path, os.W_OK
-    ):
-        raise RefusedError("read-only; make it writable, or add it to `exclude`")
-    if not os.access(path.parent, os.W_OK):
-        raise RefusedError("its folder is read-only, so it cannot be replaced safely")
-    if status.st_nlink > 1:
-        raise RefusedError("it has other hard links, which replacing it would break")
-
-
-def write(path: Path, old: bytes, new: bytes) -> None:
-    """Replace the file atomically, unless it no longer holds ``old``."""
-    try:
-        require_writable(path)
-        with atomic.replacing(path) as scratch:
-            scratch.write_bytes(new)
-            if path.is_symlink() or path.read_bytes() != old:
-                raise RefusedError(CHANGED)
-    except OSError as error:
-        raise RefusedError(f"cannot be written: {error.strerror}") from error
 
 
 def _insert_line(data: bytes, literal: bytes, tree: ast.Module) -> bytes:

@@ -105,14 +105,6 @@ def function_names(code: str) -> list[str]:
     return [(name.text or b"").decode() for name in found.get("it", [])]
 
 
-def without_module_docstring(code: str) -> str:
-    """Remove the module's docstring, and the blank lines after it."""
-    source = code.encode(errors="replace")
-    if node := docstring(parse(source)):
-        source = source[: node.start_byte] + source[node.end_byte :].lstrip(b"\r\n")
-    return source.decode()
-
-
 def without_inner_docstrings(code: str) -> str:
     """Remove the docstring of every class and function."""
     source = code.encode(errors="replace")

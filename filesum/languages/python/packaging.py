@@ -3,6 +3,7 @@
 import ast
 import configparser
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import Any
 
 from filesum.errors import RefusedError
 from filesum.languages.python import parsing
-from filesum.project.config import read_pyproject
 
 _COMMAND = re.compile(r"([\w.-]+)\s*=\s*([\w.]+):")
 
@@ -24,14 +24,15 @@ class Project:
     commands: dict[str, str]  # Command to module.
 
 
-def read_project(folder: Path) -> Project | None:
+def read_project(
+    folder: Path, pyproject: dict[str, Any], read: Callable[[Path], bytes]
+) -> Project | None:
     """Return the project that is rooted in ``folder``, if one is."""
-    pyproject = read_pyproject(folder)
     tables = [
         _table(pyproject, "project"),
         _table(_table(pyproject, "tool"), "poetry"),
         _setup_cfg(folder / "setup.cfg"),
-        _setup_py(folder / "setup.py"),
+        _setup_py(folder / "setup.py", read),
     ]
     name, description = (
         next((table[key] for table in tables if isinstance(table.get(key), str)), "")
@@ -60,10 +61,10 @@ def _setup_cfg(path: Path) -> dict[str, Any]:
     return {}
 
 
-def _setup_py(path: Path) -> dict[str, Any]:
+def _setup_py(path: Path, read: Callable[[Path], bytes]) -> dict[str, Any]:
     """Take the literal arguments of ``setup()``. The file is never run."""
     try:
-        tree = parsing.parse(parsing.decode(parsing.read(path)))
+        tree = parsing.parse(parsing.decode(read(path)))
     except RefusedError:
         return {}
     found: dict[str, Any] = {}

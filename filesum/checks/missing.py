@@ -1,0 +1,17 @@
+"""FS001: a long file has no module docstring, or an empty one."""
+
+from filesum.checks.subject import Alarm, Subject
+
+
+def judge(subject: Subject) -> Alarm | None:
+    """Apply the rule."""
+    module, least = subject.module, subject.file.config.min_lines
+    has_text = (module.docstring or "").strip() or module.misplaced
+    if has_text or module.skip or module.lines < least:
+        return None
+    lowered = f" --min-lines {least}" if module.lines < 100 else ""
+    return subject.alarm(
+        "missing",
+        f"{'Missing' if module.docstring is None else 'Empty'} module docstring in "
+        f"a file of {module.lines} lines. Run {subject.advice('summarize' + lowered)}",
+    )

@@ -1,0 +1,81 @@
+"""The record of a parsed file, and what a language must provide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+GENERATED = "generated file"
+NOTEBOOK = "notebook saved as .py"
+
+
+@dataclass(frozen=True)
+class Module:
+    """What filesum knows about one file's content."""
+
+    lines: int = 0
+    docstring: str | None = None
+    summary: str = ""
+    echoes: dict[str, int] = field(default_factory=dict)  # See `count_echoes`.
+    position: list[int] = field(default_factory=lambda: [1, 1])  # Of the docstring.
+    misplaced: str = ""  # How a string that was meant as the docstring fails to be one.
+    skip: str = ""  # Why no docstring is written here.
+    ignored: list[str] = field(default_factory=list)  # Rules that a comment turns off.
+    public: dict[str, int] = field(default_factory=dict)  # Name to size in lines.
+    methods: dict[str, list[str]] = field(default_factory=dict)  # Public, by class.
+    defined: list[str] = field(default_factory=list)  # At the top, or in a class.
+    top_level: list[str] = field(default_factory=list)
+    imported: list[str] = field(default_factory=list)  # "*" stands for unknown names.
+    imports: list[str] = field(default_factory=list)  # Dotted; leading dots are kept.
+    exported: list[str] = field(default_factory=list)  # `__all__`
+    is_script: bool = False
+    content: str = ""  # The digest of the file's bytes.
+    error: str = ""  # Why the file was refused. The other fields are then empty.
+
+
+class Language(Protocol):
+    """What filesum asks of a language. A module with these names is one.
+
+    "Docstring" means whatever text sums a file up. Paths have forward slashes.
+    `analyse` and the edits raise `RefusedError` for a file that is not sound; those
+    that take ``code`` make the best of any text.
+    """
+
+    SUFFIXES: tuple[str, ...]  # Of the files that are taken from a folder.
+    QUOTES: int  # The characters that stand on the summary's line beside it.
+
+    def claims(self, path: Path) -> bool:
+        """Say whether a file that the user names is source, whatever its suffix."""
+
+    def decode(self, data: bytes) -> str:
+        """Return the text, with every line ending as a newline."""
+
+    def analyse(self, data: bytes) -> Module:
+        """Parse source, and record it."""
+
+    def insert(self, data: bytes, summary: str) -> bytes:
+        """Add a docstring, and prove that nothing else changed."""
+
+    def replace_summary(self, data: bytes, summary: str, line_length: int) -> bytes:
+        """Replace the docstring's first sentence, with the same proof."""
+
+    def leading_docstring(self, code: str) -> tuple[str, int]:
+        """Return the docstring and its last line, reading no further than that."""
+
+    def without_docstring(self, code: str) -> str:
+        """Remove the docstring, and the blank lines after it."""
+
+    def declarations(self, code: str) -> list[str]:
+        """Return, at a glance, the heads of the top-level definitions and imports."""
+
+    def top_names(self, code: str) -> list[str]:
+        """Return, at a glance, the names of the top-level definitions."""
+
+    def may_define(self, data: bytes, names: Sequence[str]) -> set[bytes]:
+        """Return the lines that look like definitions of the names."""
+
+    def holds_tests(self, code: str, path: str) -> bool:
+        """Say whether the file defines tests, or lies where tests do."""
+
+    def speaks_for_package(self, path: str) -> bool:
+        """Say whether the file's docstring is about its whole folder."""
