@@ -52,10 +52,7 @@ def command(
     """Make a map of the repository. Source is never edited."""
     if check and not output:
         raise click.UsageError("--check needs the file to check: add -o FILE.")
-    flags |= {
-        "generate": not (check or no_model),
-        "links_from": None if output else ".",
-    }
+    flags.update(generate=not (check or no_model), links_from=None if output else ".")
     with Terminal() as terminal:
         made = api.map_repository(paths, output=output, observer=terminal, **flags)
     for error in made.errors:

@@ -34,9 +34,8 @@ class Int8Product(nn.Module):
         """Return the product."""
         if self.back is None:
             return _multiply(x * self.balance, *self.ahead)
-        return _Product.apply(  # type: ignore[no-untyped-call]
-            x, self.balance, *self.ahead, *self.back
-        )
+        product: Any = _Product  # Only some releases of torch give `apply` a type.
+        return product.apply(x, self.balance, *self.ahead, *self.back)
 
 
 def pays(device: torch.device, training: bool = False) -> bool:

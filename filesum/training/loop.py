@@ -165,10 +165,10 @@ class Run:
             )
             waits = self.network is not model.network and group is not groups[-1]
             # Long inputs are rare, and not worth the minute that their graph takes.
-            stance = "default" if length <= SHORT else "force_eager"
+            is_long = length > SHORT
             with (
                 self.network.no_sync() if waits else nullcontext(),  # type: ignore[operator]
-                torch.compiler.set_stance(stance),
+                torch.compiler.set_stance("force_eager" if is_long else "default"),
             ):
                 loss = likelihood.losses(self.network, model, group).sum() / count
                 (loss * self.processes).backward()  # DDP takes the mean of gradients.

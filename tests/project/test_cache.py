@@ -89,7 +89,8 @@ def test_only_a_changed_file_is_parsed_again(repo):
 def test_a_changed_value_that_is_still_json_is_a_miss(repo):
     repo.findings()
     path = Path(os.environ["FILESUM_CACHE_DIR"], "cache.sqlite3")
-    assert (data := path.read_bytes()).count(b'"lines": 100') == 1
+    data = path.read_bytes()
+    assert data.count(b'"lines": 100') == 1
     path.write_bytes(data.replace(b'"lines": 100', b'"lines":  10'))
     assert repo.findings() == EXPECTED
 

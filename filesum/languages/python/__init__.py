@@ -11,9 +11,9 @@ from filesum.languages.python.roles import claims, holds_tests, speaks_for_packa
 from filesum.languages.python.splice import insert, replace_summary
 
 __all__ = [
-    "analyse", "claims", "declarations", "decode", "holds_tests", "insert",
-    "leading_docstring", "may_define", "replace_summary", "speaks_for_package",
-    "top_names", "without_docstring",
+    "QUOTES", "SUFFIXES", "analyse", "claims", "declarations", "decode", "holds_tests",
+    "insert", "leading_docstring", "may_define", "replace_summary",
+    "speaks_for_package", "top_names", "without_docstring",
 ]  # fmt: skip
 
 SUFFIXES: tuple[str, ...] = (".py",)
