@@ -1,6 +1,6 @@
 """What a check reports: plain data, which each format's writer reads."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -39,4 +39,4 @@ class Report:
 
 def row(record: Finding | Refusal) -> dict[str, Any]:
     """Return a record's fields, with the path as the user would type it."""
-    return asdict(record) | {"path": shown(record.path)}
+    return vars(record) | {"path": shown(record.path)}

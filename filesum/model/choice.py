@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from filesum.model.settings import ModelSettings
 from filesum.sentences import topic
+
+if TYPE_CHECKING:  # Every command imports this module, through the API.
+    from filesum.model.settings import ModelSettings
 
 # Nats a token. On dev this halves such lines, and moves neither BLEU nor ROUGE-L.
 _RESTATING = 0.3
@@ -66,7 +69,7 @@ def varied(lines: Sequence[str], count: int) -> list[str]:
     return chosen
 
 
-def suggest(lines: Sequence[Line], settings: ModelSettings) -> Suggestion:
+def suggest(lines: Sequence[Line], settings: "ModelSettings") -> Suggestion:
     """Rank candidate lines, and judge the first."""
     if not lines:
         return Suggestion((), 0.0)
