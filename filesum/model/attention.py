@@ -50,7 +50,7 @@ def source_attention(
     """Attend over the source under equation 6."""
     query, key, value = plain
     if layout.globals is None:
-        return _dense(query, key, value, layout.padding, dropout)
+        return _dense(plain, layout, dropout)
     if layout.blocks is None:
         output = attend(query, key, value, layout.bias, dropout)
     else:
@@ -58,7 +58,7 @@ def source_attention(
     # Eq. 4, i in G: these rows read every token, through eq. 7's projections.
     slots = layout.globals
     for_globals = for_globals or (take(query, slots.index), key, value)
-    rows = attend(*for_globals, layout.padding, dropout)
+    rows = attend(*for_globals, layout.global_bias, dropout)
     rows = torch.where(
         slots.used[:, None, :, None, None], rows, take(output, slots.index)
     )
@@ -111,8 +111,9 @@ def _blockwise(
 
     def columns(x: Tensor) -> Tensor:
         """Each block's window (eq. 3), then G (eq. 4): [b, h, c, span + g, d]."""
-        padded = functional.pad(x, (0, 0, blocks.reach, blocks.reach))
-        window = padded.unfold(2, blocks.size + 2 * blocks.reach, blocks.size).mT
+        padded = functional.pad(x, (0, 0, blocks.back, blocks.ahead))
+        span = blocks.back + blocks.size + blocks.ahead
+        window = padded.unfold(2, span, blocks.size).mT
         shared = take(x, globals_.index)[:, :, None].expand(*window.shape[:3], -1, -1)
         return torch.cat([window, shared], 3)
 
@@ -130,11 +131,16 @@ def _blockwise(
     return _put(output, index, rows + weights[..., -1:] * take(output, index))
 
 
-def _dense(
-    query: Tensor, key: Tensor, value: Tensor, padding: Tensor, dropout: float
-) -> Tensor:
+def _dense(plain: Projections, layout: Layout, dropout: float) -> Tensor:
+    query, key, value = plain
+    if layout.is_causal:  # Padding comes last, so no real row reads it.
+        rows = query.transpose(2, 3).flatten(1, 2)  # [b, h r, rows, d]
+        output = functional.scaled_dot_product_attention(
+            rows, key, value, None, dropout, True, scale=1.0, enable_gqa=True
+        )
+        return output.unflatten(1, (key.shape[1], -1)).transpose(2, 3)
     output = functional.scaled_dot_product_attention(
-        query.flatten(2, 3), key, value, padding[:, None], dropout, scale=1.0
+        query.flatten(2, 3), key, value, layout.padding[:, None], dropout, scale=1.0
     )
     return output.unflatten(2, query.shape[2:4])
 

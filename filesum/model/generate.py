@@ -160,7 +160,8 @@ def _advance(
 
 
 def _steered(model: Runtime, width: int, source: Source) -> _Search:
-    own, nearby = f"{source.code}\n{source.path}", source.neighbours
+    own = "\n".join([source.code, source.path, *source.modules])
+    nearby = source.neighbours
     summaries, language = [summary for _, summary in nearby], language_of(source.path)
     is_peer = not language.speaks_for_package(source.path)
     opening = phrasing.shared_opening(summaries[:_VOICES]) if is_peer else ""

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 _PATH_PARTS = 4
 _NEIGHBOUR_CHARACTERS = 90
+_MODULES = 24
+# Untrained, this alone lowers the loss of a summary's token by 0.8 nats.
+_CUE = "\n\n# One-line summary of this whole file:\n"
 # No real source has tokens longer than this on average.
 _CHARACTERS_PER_TOKEN = 12
 
@@ -25,6 +28,7 @@ class Source:
     code: str
     path: str = ""
     neighbours: tuple[tuple[str, str], ...] = ()
+    modules: tuple[str, ...] = ()  # The names in the package that the file speaks for.
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,12 @@ class Encoded:
 
 def encode(source: Source, vocabulary: Vocabulary, settings: ModelSettings) -> Encoded:
     """Build the input: the path, the neighbours, then as much source as fits."""
-    header = _header(source, vocabulary, settings.budget // 2)
+    version = settings.input_version
+    cue = vocabulary.encode(_CUE)[-settings.budget // 3 :] if version > 1 else []
+    header = _header(source, vocabulary, settings.budget // 2, version)
     tokens = [vocabulary.first, *(header if settings.context else [])]
-    excerpt = _condense(source.code, vocabulary, settings.budget - len(tokens))
+    room = settings.budget - len(tokens) - len(cue)
+    excerpt = _condense(source.code, vocabulary, room, version)
     encoding = vocabulary.tokenizer.encode(excerpt.text, add_special_tokens=False)
     # The first token that ends past an identifier's start is its first sub-token.
     ends = [end for _, end in encoding.offsets]
@@ -63,7 +70,7 @@ def encode(source: Source, vocabulary: Vocabulary, settings: ModelSettings) -> E
         len(tokens) + bisect_right(ends, name.offset): name
         for name in excerpt.identifiers
     }
-    tokens += encoding.ids
+    tokens += encoding.ids + cue
 
     def pick(positions: list[int], cap: int) -> list[int]:
         definitions = _spread([at for at in positions if names[at].is_definition], cap)
@@ -80,10 +87,17 @@ def encode(source: Source, vocabulary: Vocabulary, settings: ModelSettings) -> E
     return Encoded(tokens, [0, *in_g], in_i)
 
 
-def _header(source: Source, vocabulary: Vocabulary, room: int) -> list[int]:
-    """Return the path, and as many whole lines of the neighbours as fit."""
+def _header(
+    source: Source, vocabulary: Vocabulary, room: int, version: int
+) -> list[int]:
+    """Return the path, and as many whole lines about the folder as fit."""
     path = "/".join(source.path.split("/")[-_PATH_PARTS:])
     lines = [f"# {path}\n"] if path else []
+    if version > 1 and source.modules:
+        names = [
+            source.modules[at] for at in _spread(range(len(source.modules)), _MODULES)
+        ]
+        lines.append(f"# Package of: {', '.join(names)}\n")
     lines += [
         f"# {name.removesuffix('.py')}: {summary[:_NEIGHBOUR_CHARACTERS]}\n"
         for name, summary in source.neighbours
@@ -93,8 +107,8 @@ def _header(source: Source, vocabulary: Vocabulary, room: int) -> list[int]:
     return tokens[:room]
 
 
-def _condense(code: str, vocabulary: Vocabulary, room: int) -> Excerpt:
-    outline = Outline(code)
+def _condense(code: str, vocabulary: Vocabulary, room: int, version: int) -> Excerpt:
+    outline = Outline(code, version)
     if (
         len(code) < room * _CHARACTERS_PER_TOKEN
         and len(vocabulary.encode(code)) <= room

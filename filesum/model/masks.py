@@ -16,7 +16,7 @@ from filesum.model.inputs import Encoded
 from filesum.model.settings import ModelSettings
 
 # Up to this length one masked product is quicker than gathering blocks.
-SHORT = 384
+SHORT = 512
 _BLOCK = 32
 
 
@@ -43,8 +43,9 @@ class Blocks:
     """The biases of the sparse form."""
 
     size: int
-    reach: int
-    bias: Tensor  # [b, c, size, size + 2 reach + g]
+    back: int  # How far the window reaches, each way.
+    ahead: int
+    bias: Tensor  # [b, c, size, back + size + ahead + g]
     identifiers: Slots
     identifier_bias: Tensor  # [b, m, m]
 
@@ -53,13 +54,15 @@ class Blocks:
 class Layout:
     """A batch's mask, in the form that is quickest for its length.
 
-    With neither ``bias`` nor ``blocks``, attention is dense.
+    Without ``globals``, attention is dense.
     """
 
     padding: Tensor  # [b, 1, n], a bias
     globals: Slots | None = None
+    global_bias: Tensor | None = None  # What the rows of G read: [b, 1 or g, n]
     bias: Tensor | None = None  # [b, n, n], for short inputs only
     blocks: Blocks | None = None
+    is_causal: bool = False  # Of dense attention.
 
 
 def padded_length(length: int) -> int:
@@ -90,38 +93,57 @@ def to_bias(allowed: Tensor, dtype: torch.dtype) -> Tensor:
 def lay_out(
     batch: Batch, settings: ModelSettings, dtype: torch.dtype, short: int = SHORT
 ) -> Layout:
-    """Build the mask of equation 6."""
+    """Build the mask of equation 6.
+
+    Read backward, a row keeps only its pairs with j <= i, unless it is in G. Token 0,
+    the attention sink, then reads only itself.
+    """
     padding = to_bias(batch.real[:, None], dtype)
+    backward = settings.direction == "backward"
     if settings.attention == "dense":
-        return Layout(padding)
+        return Layout(padding, is_causal=backward)
     n = batch.tokens.shape[1]
     reach = min(settings.window // 2, n)
-    globals_ = _slots(batch.is_global)
-    if n > short:
-        return Layout(padding, globals_, blocks=_blocks(batch, reach, globals_, dtype))
     at = torch.arange(n, device=padding.device)
+    globals_, global_bias = _slots(batch.is_global), padding
+    if backward:
+        looks = (globals_.index[:, :, None] > 0) | (at == 0)
+        global_bias = to_bias(looks & batch.real[:, None], dtype)
+    if n > short:
+        blocks = _blocks(batch, reach, backward, globals_, dtype)
+        return Layout(padding, globals_, global_bias, blocks=blocks)
     allowed = (
         ((at[:, None] - at).abs() <= reach)  # eq. 3
         | batch.is_global[:, None]  # eq. 4, j in G; the rows of G are computed apart
         | (batch.is_identifier[:, :, None] & batch.is_identifier[:, None])  # eq. 5
-    )
-    return Layout(padding, globals_, to_bias(allowed & batch.real[:, None], dtype))
+    ) & batch.real[:, None]
+    if backward:
+        allowed &= at[:, None] >= at
+    return Layout(padding, globals_, global_bias, to_bias(allowed, dtype))
 
 
-def _blocks(batch: Batch, reach: int, globals_: Slots, dtype: torch.dtype) -> Blocks:
+def _blocks(
+    batch: Batch, reach: int, backward: bool, globals_: Slots, dtype: torch.dtype
+) -> Blocks:
     """Split the mask into three parts that share no pair."""
-    size, span = _BLOCK, _BLOCK + 2 * reach
-    columns = torch.arange(span, device=batch.real.device)
-    in_window = (columns - reach - columns[:size, None]).abs() <= reach  # eq. 3
-    ordinary = functional.pad(batch.real & ~batch.is_global, (reach, reach))
+    size, ahead = _BLOCK, 0 if backward else reach
+    span, device = reach + size + ahead, batch.real.device
+    columns = torch.arange(span, device=device)
+    offset = columns - reach - columns[:size, None]  # j - i
+    in_window = (offset >= -reach) & (offset <= ahead)  # eq. 3
+    ordinary = functional.pad(batch.real & ~batch.is_global, (reach, ahead))
     local = ordinary.unfold(1, span, size)[:, :, None] & in_window  # [b, c, size, span]
     to_global = globals_.used[:, None, None].expand(*local.shape[:3], -1)  # eq. 4
 
     names = _slots(batch.is_identifier)
-    apart = (names.index[:, :, None] - names.index[:, None]).abs() > reach
+    behind = names.index[:, :, None] - names.index[:, None]  # i - j
+    apart = (behind if backward else behind.abs()) > reach
     between = names.used[:, :, None] & names.used[:, None] & apart  # eq. 5
+    if backward:
+        rows = torch.arange(batch.real.shape[1], device=device).view(-1, size, 1)
+        to_global = to_global & (globals_.index[:, None, None] <= rows)
     bias = to_bias(torch.cat([local, to_global], -1), dtype)
-    return Blocks(size, reach, bias, names, to_bias(between, dtype))
+    return Blocks(size, reach, ahead, bias, names, to_bias(between, dtype))
 
 
 def _slots(chosen: Tensor) -> Slots:

@@ -25,6 +25,8 @@ class ModelSettings:
     backbone: str = "HuggingFaceTB/SmolLM2-135M"
     revision: str = "main"
     attention: str = field(default="sparse", metadata={"choices": ("sparse", "dense")})
+    # "backward" suits a backbone that was pretrained so. Only the rows of G look ahead.
+    direction: str = field(default="both", metadata={"choices": ("both", "backward")})
     window: int = 128
     global_tokens: int = field(default=64, metadata={"least": 0})
     identifier_tokens: int = field(default=768, metadata={"least": 0})
@@ -38,6 +40,7 @@ class ModelSettings:
     budget: int = field(default=256, metadata={"least": 32, "most": MAX_BUDGET})
     summary_tokens: int = 32
     context: bool = True  # Whether the path and the neighbours are part of the input.
+    input_version: int = field(default=1, metadata={"most": 2})
     beam: int = 4
     # Confidence is sigmoid(slope * mean log-probability of a token + offset).
     confidence_slope: float = 1.0

@@ -24,7 +24,7 @@ def usable(pairs: Sequence[Pair], settings: TrainingSettings) -> list[Pair]:
     for pair in pairs:
         line = reshape(pair.summary)
         nearby = tuple(each for each in pair.neighbours if each[1] != pair.summary)
-        texts = pair.code, pair.path, *(text for _, text in nearby)
+        texts = pair.code, pair.path, *pair.modules, *(text for _, text in nearby)
         if line and not invented(line, Evidence.of(*texts)):
             kept.append(replace(pair, summary=line, neighbours=nearby))
     return kept
@@ -71,6 +71,7 @@ def example(
         syntax.without_inner_docstrings(pair.code) if bare else pair.code,
         "" if chance.random() < settings.drop_path else pair.path,
         () if chance.random() < settings.drop_neighbours else pair.neighbours,
+        pair.modules,
     )
     encoded = encode(source, model.vocabulary, replace(model.settings, budget=budget))
     return Example(encoded, target(pair.summary, model))

@@ -46,7 +46,8 @@ def as_source(pair: Pair, setting: str) -> Source:
     code = (
         syntax.without_inner_docstrings(pair.code) if setting == "bare" else pair.code
     )
-    return Source(code, pair.path, pair.neighbours if setting == "neighbours" else ())
+    nearby = pair.neighbours if setting == "neighbours" else ()
+    return Source(code, pair.path, nearby, pair.modules)
 
 
 def predict(

@@ -65,7 +65,10 @@ class Run:
                 distributed.get_rank(),
                 distributed.get_world_size(),
             )
-            self.network = DistributedDataParallel(model.network)
+            self.network = DistributedDataParallel(
+                model.network,
+                broadcast_buffers=False,  # They are frozen.
+            )
         if settings.batch_size < self.processes:
             raise FilesumError("batch_size must be at least the number of processes.")
         self.pairs = batches.usable(data.splits.get("train", []), settings)

@@ -26,6 +26,7 @@ class Pair:
     neighbours: tuple[tuple[str, str], ...] = ()
     source: str = ""
     licence: str = ""
+    modules: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Data:
         for split in ("train", "dev"):
             for pair in self.splits.get(split, []):
                 read = split, pair.code, pair.summary, pair.path, pair.neighbours
-                digest.update(json.dumps(read).encode())
+                digest.update(json.dumps([*read, *pair.modules]).encode())
         return digest.hexdigest()
 
 
@@ -100,7 +101,7 @@ def _pair(row: Any) -> Pair:
     summary = row.get("summary", row.get("file_docstring_tokens"))
     if isinstance(summary, list) and all(isinstance(word, str) for word in summary):
         summary = " ".join(summary)
-    if not isinstance(code, str) or not code.strip():
+    if not isinstance(code, str) or not (code.strip() or row.get("modules")):
         raise ValueError("it has no text in code or file_contents")
     if not isinstance(summary, str) or not summary.strip():
         raise ValueError("it has no text in summary or file_docstring_tokens")
@@ -110,6 +111,9 @@ def _pair(row: Any) -> Pair:
         for each in neighbours
     ):
         raise ValueError("its neighbours are not [file name, summary] pairs")
+    modules = row.get("modules") or []
+    if not isinstance(modules, list) or {*map(type, modules)} - {str}:
+        raise ValueError("its modules are not a list of names")
     code = code.removeprefix("\ufeff").replace("\r\n", "\n")
     if "format" not in row:  # Not from `filesum dataset`: it may still hold the answer.
         code = parsing.without_docstring(code)
@@ -117,4 +121,6 @@ def _pair(row: Any) -> Pair:
         str(row.get(key) or "") for key in ("project", "path", "source", "licence")
     )
     nearby = tuple((name, text) for name, text in neighbours)
-    return Pair(code, summary.strip(), project, path, nearby, source, licence)
+    return Pair(
+        code, summary.strip(), project, path, nearby, source, licence, (*modules,)
+    )

@@ -14,7 +14,7 @@ from itertools import accumulate
 
 from tree_sitter import Node
 
-from filesum.languages.python import syntax
+from filesum.languages.python import cues, syntax
 from filesum.languages.python.syntax import Identifier
 from filesum.sentences import LICENCE
 
@@ -34,8 +34,26 @@ _RANKS = {
     "method docstring": (15.0, 3.0),
     "method signature": (30.0, 1.0),
 }
+# A checkpoint reads the version of the outline that it was trained on.
+_RANKS_2 = _RANKS | {
+    "docstring": (2.5, 3.0),
+    "help": (2.0, 3.0),
+    "step": (2.0, 1.5),
+    "decorator": (3.0, 2.5),
+    "import": (5.0, 3.5),
+    "method": (5.0, 0.7),
+    "field": (10.0, 2.0),
+    "message": (14.0, 4.0),
+    "remark": (16.0, 5.0),
+    "method docstring": (14.0, 3.5),
+    "docstring tail": (16.0, 6.0),
+    "call": (22.0, 2.5),
+    "signature": (24.0, 4.0),
+    "method signature": (60.0, 3.0),
+}
 _BODY_RANK = 1e6
 _LINE_BYTES = 100
+_CUE_BYTES = 72
 # Any file may have these lines, so they are left out.
 _BOILERPLATE = re.compile(
     rb"(?:from|import) (?:__future__|typing|typing_extensions|logging)\b"
@@ -55,7 +73,8 @@ class Excerpt:
 class Outline:
     """The ranked pieces of one file."""
 
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, version: int = 1) -> None:
+        self._kinds = _RANKS if version == 1 else _RANKS_2
         self._source = code.encode(errors="replace")
         self._lines = self._source.split(b"\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
@@ -64,13 +83,15 @@ class Outline:
             row for row, line in enumerate(self._lines) if _BOILERPLATE.match(line)
         }
         self._said: set[bytes] = set()
-        self._counts = dict.fromkeys(_RANKS, 0)
+        self._counts = dict.fromkeys(self._kinds, 0)
         root = syntax.parse(self._source)
         self._identifiers = syntax.identifiers(root)
         self._offsets = [identifier.offset for identifier in self._identifiers]
         top = list(syntax.statements(root))
         methods = self._rank_definitions(top)
         self._rank_others(top)
+        if version > 1:
+            self._rank_cues(root, top, methods)
         self._rank_bodies(top + methods)
         self._pieces = sorted(self._ranks, key=self._ranks.__getitem__)
 
@@ -106,7 +127,7 @@ class Outline:
         return bisect_right(self._starts, offset) - 1
 
     def _next_rank(self, kind: str, after: float) -> float:
-        first, step = _RANKS[kind]
+        first, step = self._kinds[kind]
         self._counts[kind] += 1
         return max(first + step * (self._counts[kind] - 1), after + 0.01)
 
@@ -189,6 +210,35 @@ class Outline:
                 self._taken.update(row for row, _ in lines)
             elif rows := [row for row, line in lines if _PROSE_COMMENT.match(line)]:
                 self._add(rows[0], "comment")
+
+    def _rank_cues(self, root: Node, top: list[Node], methods: list[Node]) -> None:
+        """Rank decorators, the fields of classes, and what `cues` finds."""
+        heads = {self._row(start): at for (start, _), at in self._ranks.items()}
+        owners = [
+            (heads[row], node)
+            for node in _definitions(top) + methods
+            if (row := self._row(node.start_byte)) in heads
+        ]
+        fields = []
+        for rank, node in sorted(owners, key=lambda pair: pair[0]):
+            for decorator in cues.decorators(node)[:1]:
+                self._add(self._row(decorator.start_byte), "decorator", rank)
+            body = node.child_by_field_name("body")
+            if body and node.type == "class_definition":
+                names = [n for each in body.children for n in syntax.assigned(each)[:1]]
+                fields += [(at, rank, name) for at, name in enumerate(names)]
+        for _, rank, name in sorted(fields, key=lambda each: 4 * each[0] + each[1]):
+            row = self._row(name.start_byte)
+            self._add(row, "field", rank, name.end_byte, "value")
+        for kind, node in cues.cues(root):
+            row = self._row(node.start_byte)
+            start = node.start_byte
+            end = min(node.end_byte, self._starts[row + 1] - 1, start + _CUE_BYTES)
+            text = self._source[start:end]
+            if row not in self._taken and text not in self._said:
+                self._taken.add(row)
+                self._said.add(text)
+                self._ranks[start, end] = self._next_rank(kind, -1)
 
     def _rank_bodies(self, owners: list[Node]) -> None:
         """Rank all other lines by how far they are into their statement."""

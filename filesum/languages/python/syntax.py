@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-_PYTHON = Language(tree_sitter_python.language())
+PYTHON = Language(tree_sitter_python.language())
 _IDENTIFIERS = Query(
-    _PYTHON,
+    PYTHON,
     """
     (identifier) @any
     (function_definition name: (identifier) @bound)
@@ -28,9 +28,9 @@ _IDENTIFIERS = Query(
     """,
 )
 _BODIES = Query(
-    _PYTHON, "[(function_definition body: (_) @it) (class_definition body: (_) @it)]"
+    PYTHON, "[(function_definition body: (_) @it) (class_definition body: (_) @it)]"
 )
-_FUNCTIONS = Query(_PYTHON, "(function_definition name: (_) @it)")
+_FUNCTIONS = Query(PYTHON, "(function_definition name: (_) @it)")
 DEFINITIONS = ("function_definition", "class_definition")
 IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 _SAME_SCOPE = ("if_statement", "try_statement", "with_statement", "block")
@@ -47,7 +47,7 @@ class Identifier:
 
 def parse(source: bytes) -> Node:
     """Return the root of the tree for UTF-8 source."""
-    return Parser(_PYTHON).parse(source).root_node
+    return Parser(PYTHON).parse(source).root_node
 
 
 def statements(scope: Node) -> Iterator[Node]:
