@@ -1,5 +1,6 @@
 """The training loop, for one process or for several under ``torchrun``."""
 
+import inspect
 import json
 import math
 import time
@@ -65,10 +66,7 @@ class Run:
                 distributed.get_rank(),
                 distributed.get_world_size(),
             )
-            self.network = DistributedDataParallel(
-                model.network,
-                broadcast_buffers=False,  # They are frozen.
-            )
+            self.network = _shared(model.network)
         if settings.batch_size < self.processes:
             raise FilesumError("batch_size must be at least the number of processes.")
         self.pairs = batches.usable(data.splits.get("train", []), settings)
@@ -251,3 +249,11 @@ class Run:
         total = torch.tensor(float(value), device=self.model.device)
         distributed.all_reduce(total)
         return total.item()
+
+
+def _shared(network: torch.nn.Module) -> torch.nn.Module:
+    """Average gradients over the processes, and never send the frozen buffers again."""
+    known = inspect.signature(DistributedDataParallel).parameters
+    names = "forward_sync_buffers", "broadcast_buffers"  # Torch has renamed it.
+    options: dict[str, Any] = {next(name for name in names if name in known): False}
+    return DistributedDataParallel(network, **options)

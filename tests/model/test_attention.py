@@ -24,7 +24,7 @@ def encoded(length, globals_, identifiers):
     return Encoded(tokens, [0, *sorted(chosen[:globals_])], sorted(chosen[globals_:]))
 
 
-def naive(plain, for_globals, inputs, window):
+def naive(plain, for_globals, inputs, window, direction):
     """Return each input's output, from the paper's predicates one pair at a time."""
     outputs = []
     for row, each in enumerate(inputs):
@@ -32,10 +32,13 @@ def naive(plain, for_globals, inputs, window):
         allowed = torch.tensor(
             [
                 [
-                    abs(i - j) <= window // 2
-                    or i in in_g
-                    or j in in_g
-                    or (i in in_i and j in in_i)
+                    (
+                        abs(i - j) <= window // 2
+                        or i in in_g
+                        or j in in_g
+                        or (i in in_i and j in in_i)
+                    )
+                    and (direction == "both" or j <= i or i in in_g[1:])
                     for j in range(n)
                 ]
                 for i in range(n)
@@ -52,6 +55,7 @@ def naive(plain, for_globals, inputs, window):
     return outputs
 
 
+@pytest.mark.parametrize("way", ["both", "backward"])
 @pytest.mark.parametrize("short", [0, 384], ids=["blocks", "one product"])
 @pytest.mark.parametrize(
     ("window", "shapes"),
@@ -63,7 +67,7 @@ def naive(plain, for_globals, inputs, window):
         (1, [(64, 63, 0), (64, 0, 63)]),
     ],
 )
-def test_output_and_gradients_match_the_dense_masked_form(window, shapes, short):
+def test_output_and_gradients_match_the_dense_masked_form(window, shapes, short, way):
     torch.manual_seed(0)
     inputs = [encoded(*shape) for shape in shapes]
     batch = collate(inputs, CPU)
@@ -72,11 +76,13 @@ def test_output_and_gradients_match_the_dense_masked_form(window, shapes, short)
         torch.randn(b, HEADS, n, *tail, dtype=torch.float64, requires_grad=True)
         for tail in [(SHARING, SIZE), (SIZE,), (SIZE,)] * 2
     ]
-    layout = lay_out(batch, ModelSettings(window=window), torch.float64, short)
+    layout = lay_out(
+        batch, ModelSettings(window=window, direction=way), torch.float64, short
+    )
     for_globals = attention.take(leaves[3], layout.globals.index), *leaves[4:]
     output = attention.source_attention(leaves[:3], for_globals, layout)
     ours = torch.cat([output[at, :, : shape[0]] for at, shape in enumerate(shapes)], 1)
-    theirs = torch.cat(naive(leaves[:3], leaves[3:], inputs, window), 1)
+    theirs = torch.cat(naive(leaves[:3], leaves[3:], inputs, window, way), 1)
     assert output.isfinite().all()
     torch.testing.assert_close(ours, theirs)
     direction = torch.randn_like(ours)

@@ -71,7 +71,7 @@ def decorators(definition: Node) -> list[Node]:
 
 
 def _scripted(root: Node) -> list[int]:
-    """Return start, end, start, end... of the file's top-level code, and of its main."""
+    """Return start, end, start, end... of the top-level code, and of main."""
     edges = []
     for node in root.named_children:
         node = node.child_by_field_name("definition") or node
@@ -82,7 +82,7 @@ def _scripted(root: Node) -> list[int]:
 
 
 def _first_prose(node: Node) -> Node | None:
-    """Return the string that a call or a keyword argument begins with, if it is prose."""
+    """Return the string that a call or an argument begins with, if it is prose."""
     inner: Node | None = node
     while inner and inner.type != "string":
         inner = (
