@@ -19,14 +19,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import sources
-
 from filesum.summaries.neighbours import Folder
 from filesum.training.corpus import shuffled, write_splits
 from filesum.training.datasets import load_data
 from filesum.training.metrics import METRICS
 from filesum.training.pairs import Pair
 from filesum.training.targets import reshape
+
+import sources
 
 HERE = Path(__file__).parent
 AGREE = 40  # ROUGE-L.
