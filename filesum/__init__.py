@@ -16,14 +16,28 @@ __all__ = [
 ]  # fmt: skip
 
 if TYPE_CHECKING:
-    from filesum.api import Map, Summary, check, map_repository, suggest, summarize
+    from filesum.api.checks import check
+    from filesum.api.maps import Map, map_repository
+    from filesum.api.summaries import Summary, suggest, summarize
     from filesum.errors import FilesumError
     from filesum.findings.finding import Finding, Refusal, Report
     from filesum.model.choice import Suggestion
     from filesum.project.observer import Observer, Result
 else:
+    _HOMES = {
+        "api.checks": ("check",),
+        "api.clones": ("CloneGroup", "CloneMember", "Clones", "find_clones"),
+        "api.maps": ("Map", "map_repository"),
+        "api.search": ("Match", "search"),
+        "api.summaries": ("Summary", "suggest", "summarize"),
+        "errors": ("FilesumError",),
+        "findings.finding": ("Finding", "Refusal", "Report"),
+        "model.choice": ("Suggestion",),
+        "project.observer": ("Observer", "Result"),
+    }
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module 'filesum' has no attribute {name!r}")
-        return getattr(import_module("filesum.api"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"filesum.{home}"), name)
+        raise AttributeError(f"module 'filesum' has no attribute {name!r}")

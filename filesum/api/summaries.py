@@ -1,28 +1,18 @@
-"""The functions that programs call, and that the commands are a skin on.
-
-A setting that is left as None comes from ``[tool.filesum]``. Nothing here prints.
-"""
+"""Suggest lines for source, and write them into files."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
 
+from filesum.api.arguments import SILENT, Location, Paths, files_of
 from filesum.checks import run
 from filesum.errors import FilesumError, explained
-from filesum.findings.finding import Finding as Finding
-from filesum.findings.finding import Refusal, Report
 from filesum.model.choice import Suggestion
 from filesum.project.cache import Cache, open_cache
 from filesum.project.config import Config, Configs
-from filesum.project.discovery import File, discover
 from filesum.project.loading import MAX_BYTES, load
 from filesum.project.observer import Observer, Result, tracked
-
-Location = str | os.PathLike[str]
-Paths = Location | Iterable[Location]
-_SILENT = Observer()
 
 
 @dataclass(frozen=True)
@@ -32,15 +22,6 @@ class Summary:
     results: list[Result]
     documented: int
     short: int
-
-
-@dataclass(frozen=True)
-class Map:
-    """A map's text, how many modules it lists, and the files that were not read."""
-
-    text: str
-    modules: int
-    errors: list[Refusal]
 
 
 @explained()
@@ -67,7 +48,7 @@ def suggest(
     asked = request(source, os.fspath(path).replace(os.sep, "/"), config, ())
     if not asked.source.code.strip():
         return Suggestion((), 0.0)
-    return Summarizer(config, _SILENT).suggest([asked], Cache())[0]
+    return Summarizer(config, SILENT).suggest([asked], Cache())[0]
 
 
 @explained()
@@ -82,7 +63,7 @@ def summarize(
     model: Location | None = None,
     budget: int | None = None,
     device: str | None = None,
-    observer: Observer = _SILENT,
+    observer: Observer = SILENT,
     _review: Callable[..., Iterator[Result]] | None = None,  # For the command alone.
 ) -> Summary:
     """Find a line for each long file without one, and with ``refresh`` a stale one."""
@@ -91,7 +72,7 @@ def summarize(
     limits = {"line_length": line_length, "min_confidence": min_confidence}
     flags = {"model": model, "budget": budget, "device": device}
     files, stale = (
-        _files(paths, observer, min_lines=min_lines, **limits, **flags),
+        files_of(paths, observer, min_lines=min_lines, **limits, **flags),
         set(),
     )
     with open_cache() as cache:
@@ -114,75 +95,3 @@ def summarize(
                 results.append(result)
                 observer.result(result)
     return Summary(results, plan.documented, plan.short)
-
-
-@explained()
-def check(
-    paths: Paths = (),
-    *,
-    min_lines: int | None = None,
-    semantic: bool = False,
-    observer: Observer = _SILENT,
-) -> Report:
-    """Return the findings that are not accepted. Only ``semantic`` needs the model."""
-    files = _files(paths, observer, min_lines=min_lines)
-    with open_cache() as cache:
-        outcome = run.check(files, cache, observer, semantic)
-    findings = [alarm.finding for alarm in run.unaccepted(outcome.alarms)]
-    return Report(findings, outcome.refused, outcome.notes, len(outcome.judged))
-
-
-@explained()
-def map_repository(
-    root: Paths = (),
-    *,
-    format: Literal["markdown", "llms", "json"] = "markdown",
-    output: Location | None = None,
-    links_from: Location | None = None,
-    generate: bool = False,
-    max_tokens: int | None = None,
-    min_lines: int | None = None,
-    model: Location | None = None,
-    budget: int | None = None,
-    device: str | None = None,
-    observer: Observer = _SILENT,
-) -> Map:
-    """Make a map. With ``generate``, the model sums up files that have no docstring.
-
-    ``output`` is the page that the map is for: its generated lines are kept, and it
-    is not written. Links start at ``links_from``, that page, or the project's top.
-    """
-    from filesum.overview import formats, gaps
-    from filesum.overview.budget import fit
-    from filesum.overview.page import Page, read_page
-    from filesum.overview.survey import survey
-
-    if format not in formats.NAMES:
-        raise FilesumError(f"format must be one of {', '.join(formats.NAMES)}.")
-    page = read_page(Path(output)) if output else Page()
-    flags = {"model": model, "budget": budget, "device": device}
-    files = _files(root, observer, min_lines=min_lines, **flags)
-    with open_cache() as cache:
-        overview = survey(files, load(files, cache, observer), Path.cwd())
-        folder = Path(links_from or (Path(output).parent if output else overview.top))
-        target = formats.Target(
-            format, overview.top, folder.resolve(), bool(page.before)
-        )
-        if max_tokens:
-            overview = fit(overview, target, max_tokens)
-        kept = formats.generated_lines(page.text, overview, target)
-        overview = gaps.fill(overview, kept)
-        if generate:
-            overview = gaps.generate(overview, files, cache, observer)
-    unread = [entry for entry in overview.entries if entry.origin == "error"]
-    errors = [Refusal(overview.top / entry.path, entry.summary) for entry in unread]
-    return Map(formats.render(overview, target), len(overview.entries), errors)
-
-
-def _files(paths: Paths, observer: Observer, **flags: Any) -> list[File]:
-    named = (
-        [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
-    )
-    if absent := [path for path in named if not os.path.lexists(path)]:
-        raise FilesumError(f"{absent[0]} does not exist.")
-    return discover(named, Configs(**flags), observer.note)

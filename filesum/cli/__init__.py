@@ -1,6 +1,7 @@
 """The ``filesum`` command: its lazily imported subcommands and one error handler."""
 
 import importlib
+from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -10,7 +11,11 @@ from filesum.cli import process
 from filesum.cli.terminal import say
 from filesum.errors import FilesumError, explained
 
-COMMANDS = ("summarize", "check", "accept", "docs", "train", "dataset", "eval")
+_PLANNED = (
+    "summarize", "check", "accept", "rule", "docs", "search", "clones", "serve",
+    "model", "cache", "train", "dataset", "eval",
+)  # fmt: skip
+COMMANDS = tuple(n for n in _PLANNED if find_spec(f"filesum.cli.{n}"))
 
 
 class _Commands(click.Group):

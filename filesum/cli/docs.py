@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from filesum import api
+from filesum.api import maps as api
 from filesum.cli import options
 from filesum.cli.terminal import Terminal, note, say
 from filesum.overview.formats import NAMES

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from filesum import api
+from filesum.api import summaries as api
 from filesum.cli import options
 from filesum.cli.terminal import Terminal, say
 from filesum.project.observer import Result

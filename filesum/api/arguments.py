@@ -1,0 +1,24 @@
+"""The arguments that all the functions take: paths, settings and an observer."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from filesum.errors import FilesumError
+from filesum.project.config import Configs
+from filesum.project.discovery import File, discover
+from filesum.project.observer import Observer
+
+Location = str | os.PathLike[str]
+Paths = Location | Iterable[Location]
+SILENT = Observer()
+
+
+def files_of(paths: Paths, observer: Observer, **flags: Any) -> list[File]:
+    named = (
+        [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
+    )
+    if absent := [path for path in named if not os.path.lexists(path)]:
+        raise FilesumError(f"{absent[0]} does not exist.")
+    return discover(named, Configs(**flags), observer.note)
