@@ -31,10 +31,11 @@ class Line:
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A file's lines, best first, and the model's confidence in the first."""
+    """A file's lines, best first, and the confidence in the first and in each."""
 
     lines: tuple[str, ...]
     confidence: float
+    confidences: tuple[float, ...] = ()
 
     def unlike(self, taken: Iterable[str]) -> list[str]:
         """Return the lines, with those that other files have moved to the end."""
@@ -70,12 +71,10 @@ def varied(lines: Sequence[str], count: int) -> list[str]:
 
 
 def suggest(lines: Sequence[Line], settings: "ModelSettings") -> Suggestion:
-    """Rank candidate lines, and judge the first."""
-    if not lines:
-        return Suggestion((), 0.0)
-    ranked = rank(lines)
-    logit = (
-        settings.confidence_slope * certainty(ranked[0]) + settings.confidence_offset
-    )
-    texts = tuple(dict.fromkeys(line.text.strip() for line in ranked))
-    return Suggestion(texts, (1 + math.tanh(logit / 2)) / 2)
+    """Rank candidate lines, and judge each."""
+    judged: dict[str, float] = {}
+    for line in rank(lines):
+        logit = settings.confidence_slope * certainty(line) + settings.confidence_offset
+        judged.setdefault(line.text.strip(), (1 + math.tanh(logit / 2)) / 2)
+    confidences = (*judged.values(),)
+    return Suggestion((*judged,), confidences[0] if judged else 0.0, confidences)

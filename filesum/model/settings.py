@@ -61,6 +61,12 @@ class Manifest:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n"
 
 
+def shipped() -> dict[str, Path]:
+    """Return the folder of each model that comes with filesum, by name."""
+    others = sorted(path.parent for path in SHIPPED.glob(f"*/{SETTINGS_FILE}"))
+    return {"default": SHIPPED} | {folder.name: folder for folder in others}
+
+
 def read_manifest(folder: Path) -> Manifest:
     """Read and check the settings of the checkpoint in ``folder``."""
     path = folder / SETTINGS_FILE

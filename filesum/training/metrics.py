@@ -31,7 +31,15 @@ def bleu(prediction: str, reference: str) -> float:
 
 def rouge_l(prediction: str, reference: str, beta: float = 1.2) -> float:
     """The F-measure of the longest common subsequence."""
-    said, wanted = tokens(prediction), tokens(reference)
+    return _subsequence_score(tokens(prediction), tokens(reference), beta)
+
+
+def rouge_l_f1(prediction: str, reference: str) -> float:
+    """ROUGE-L as SparseCoder's authors compute it: F1, on whitespace tokens."""
+    return _subsequence_score(prediction.lower().split(), reference.lower().split(), 1)
+
+
+def _subsequence_score(said: list[str], wanted: list[str], beta: float) -> float:
     row = [0] * (len(wanted) + 1)
     for token in said:
         above = row.copy()
@@ -67,6 +75,7 @@ METRICS: dict[str, Callable[[str, str], float]] = {
     "BLEU": bleu,
     "ROUGE-L": rouge_l,
     "METEOR": meteor,
+    "ROUGE-L-F1": rouge_l_f1,
 }
 
 

@@ -19,6 +19,11 @@ def test_rouge_l_weighs_recall_by_beta():
     assert metrics.rouge_l("a x c", "a b c d") == pytest.approx(expected)
 
 
+def test_the_authors_rouge_l_is_f1_and_keeps_punctuation_on_its_word():
+    assert metrics.rouge_l_f1("A x c", "a b c d.") == pytest.approx(400 / 7)
+    assert metrics.rouge_l_f1("feeds.", "feeds") == 0
+
+
 def test_meteor_matches_stems_and_penalises_chunks():
     assert metrics.meteor("parsing feeds", "parses feed") == pytest.approx(93.75)
     assert metrics.meteor("feeds parsing", "parses feed") == pytest.approx(50)
