@@ -28,7 +28,10 @@ class Module:
     imported: list[str] = field(default_factory=list)  # "*" stands for unknown names.
     imports: list[str] = field(default_factory=list)  # Dotted; leading dots are kept.
     exported: list[str] = field(default_factory=list)  # `__all__`
+    reexported: list[str] = field(default_factory=list)  # `import X as X`
     is_script: bool = False
+    runs: int = 0  # How surely it is a script without a guard; see scripts.py.
+    newer_syntax: bool = False  # The running Python's own parser refuses it.
     content: str = ""  # The digest of the file's bytes.
     error: str = ""  # Why the file was refused. The other fields are then empty.
 
@@ -58,6 +61,14 @@ class Language(Protocol):
 
     def replace_summary(self, data: bytes, summary: str, line_length: int) -> bytes:
         """Replace the docstring's first sentence, with the same proof."""
+
+    def rewrite_spans(
+        self, data: bytes, spans: Sequence[tuple[int, int, str]]
+    ) -> bytes:
+        """Put new text at each (start, end) of `Module.docstring`, with the same proof.
+
+        The spans lie within a line each, and do not overlap.
+        """
 
     def leading_docstring(self, code: str) -> tuple[str, int]:
         """Return the docstring and its last line, reading no further than that."""

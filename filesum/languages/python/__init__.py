@@ -8,13 +8,13 @@ from filesum.languages.python.parsing import (
     without_docstring,
 )
 from filesum.languages.python.roles import claims, holds_tests, speaks_for_package
-from filesum.languages.python.splice import insert, replace_summary
+from filesum.languages.python.splice import insert, replace_summary, rewrite_spans
 
 __all__ = [
     "QUOTES", "SUFFIXES", "analyse", "claims", "declarations", "decode", "holds_tests",
     "insert", "leading_docstring", "may_define", "replace_summary",
-    "speaks_for_package", "top_names", "without_docstring",
+    "rewrite_spans", "speaks_for_package", "top_names", "without_docstring",
 ]  # fmt: skip
 
-SUFFIXES: tuple[str, ...] = (".py",)
+SUFFIXES: tuple[str, ...] = (".py", ".pyw")
 QUOTES = 6

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from filesum import rules
 from filesum.errors import RefusedError
 from filesum.languages.python import parsing
+from filesum.languages.python.scripts import runs_unguarded
 from filesum.languages.record import GENERATED, NOTEBOOK, Module
 from filesum.sentences import first_sentence, topic
 
@@ -64,7 +65,9 @@ def analyse(data: bytes) -> Module:
         imported=sorted(imported),
         imports=sorted({target for node in imports for target in _targets(node)}),
         exported=_exported(top),
+        reexported=_reexported(top),
         is_script=any(map(_is_main_guard, tree.body)),
+        runs=runs_unguarded(text, tree),
     )
 
 
@@ -137,6 +140,17 @@ def _exported(top: list[ast.stmt]) -> list[str]:
         for item in getattr(node.value, "elts", [])
         if isinstance(item, ast.Constant) and isinstance(item.value, str)
     ]
+
+
+def _reexported(top: list[ast.stmt]) -> list[str]:
+    names = (
+        alias.name
+        for node in top
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+        if alias.name == alias.asname
+    )
+    return list(dict.fromkeys(names))
 
 
 def _is_main_guard(node: ast.stmt) -> bool:

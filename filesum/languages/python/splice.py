@@ -5,6 +5,7 @@ import codecs
 import io
 import re
 import tokenize
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from filesum.errors import RefusedError
@@ -61,6 +62,39 @@ def replace_summary(data: bytes, summary: str, line_length: int) -> bytes:
     cut = start + len(_encode(before, data)), end - len(_encode(after, data))
     edited = data[: cut[0]] + _encode(new, data) + data[cut[1] :]
     return _proved(edited, tree, old[: in_value.start()] + summary + tail)
+
+
+def rewrite_spans(data: bytes, spans: Sequence[tuple[int, int, str]]) -> bytes:
+    """Return the file with new text for each (start, end) of `Module.docstring`."""
+    text = parsing.decode(data)
+    tree = parsing.parse(text)
+    start, end = _span(data, text, _literal(tree))
+    written = data[start:end].decode(_encoding(data), "surrogateescape")
+    cleaned = ast.get_docstring(tree) or ""
+    value = ast.get_docstring(tree, clean=False) or ""
+    escape = str if written[0] in "rR" else _escape
+    edited, expected, limit = data, value, len(cleaned)
+    for first, last, new in sorted(set(spans), reverse=True):
+        if not 0 <= first < last <= limit:
+            raise RefusedError("two changes to its docstring overlap; edit it by hand")
+        old, limit = cleaned[first:last], first
+        in_cleaned, in_value = _places(old, cleaned), _places(old, value)
+        nth = in_cleaned.index(first)
+        in_source = _places(old, written) or _places(old := escape(old), written)
+        if not len(in_source) == len(in_value) == len(in_cleaned):
+            raise RefusedError(
+                "its docstring holds escapes or joined strings; edit it by hand"
+            )
+        at = start + len(_encode(written[: in_source[nth]], data))
+        after = edited[at + len(_encode(old, data)) :]
+        edited = edited[:at] + _encode(escape(new), data) + after
+        at = in_value[nth]
+        expected = expected[:at] + new + expected[at + last - first :]
+    return _proved(edited, tree, expected)
+
+
+def _places(part: str, text: str) -> list[int]:
+    return [match.start() for match in re.finditer(f"(?={re.escape(part)})", text)]
 
 
 def _insert_line(data: bytes, literal: bytes, tree: ast.Module) -> bytes:

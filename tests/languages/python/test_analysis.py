@@ -113,3 +113,12 @@ def test_five_thousand_terms_do_not_crash(term):
 def test_names_are_found_in_every_kind_of_block(block):
     assert analyse(block.format("X = 1").encode()).top_level == ["X"]
     assert analyse(block.format("def f(): pass").encode()).public == {"f": 1}
+
+
+def test_only_a_name_imported_as_itself_is_reexported():
+    text = (
+        "from .a import B as B, c as d, e\nimport f as f, g.h as h\n"
+        "try:\n    from i import j as j\nexcept E:\n    from k import j as j\n"
+        "def m():\n    import n as n\n"
+    )
+    assert analyse(text.encode()).reexported == ["B", "f", "j"]

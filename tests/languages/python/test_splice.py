@@ -3,6 +3,7 @@
 import ast
 import csv
 import os
+import re
 import sys
 from importlib.util import decode_source
 
@@ -157,3 +158,47 @@ def test_an_edit_that_would_change_the_meaning_is_refused():
 )
 def test_deep_trees_are_proved_without_recursion(body):
     assert splice.insert(body.encode(), "Sum it up.").startswith(LINE)
+
+
+@given(
+    st.lists(st.sampled_from(["old.py", " é ", "\n    ", "\t", "\\n", "\\\\"])),
+    st.sampled_from(["", "r"]),
+    st.randoms(),
+    encodings,
+    endings,
+)
+def test_a_rewrite_changes_the_chosen_mentions_alone(
+    pieces, prefix, chance, encoding, ending
+):
+    def file(parts):
+        text = f'# old.py\n{prefix}"""{"".join(parts)} """\nx = "old.py"\n'
+        return saved(text, encoding, ending)
+
+    mentions = re.finditer(r"old\.py", analyse(file(pieces)).docstring)
+    places = [at for at, piece in enumerate(pieces) if piece == "old.py"]
+    pairs = zip(places, mentions, strict=True)
+    chosen = {at: mention.span() for at, mention in pairs if chance.random() < 0.6}
+    edits = [(*span, "pkg/new.py") for span in chosen.values()]
+    wanted = ["pkg/new.py" if at in chosen else it for at, it in enumerate(pieces)]
+    assert splice.rewrite_spans(file(pieces), edits) == file(wanted)
+
+
+def test_a_rewrite_spells_backslashes_as_the_literal_does():
+    for before, after in [(rb'"a\\b"', rb'"c\\d"'), (rb'r"a\b"', rb'r"c\d"')]:
+        assert splice.rewrite_spans(before, [(0, 3, "c\\d")]) == after
+
+
+@pytest.mark.parametrize(
+    ("data", "edits"),
+    [
+        (b'"old" ".py"', [(0, 6, "new.py")]),
+        (b'(  # old.py\n"old" ".py")', [(0, 6, "new.py")]),
+        (b'("old"  # old.py\n".py")', [(0, 6, "new.py")]),
+        (b'"old.py"', [(0, 6, "a"), (4, 6, "b")]),
+        (b"'old.py'", [(0, 6, "'; run(); '")]),
+        (b"x = 'old.py'", [(0, 6, "new.py")]),
+    ],
+)
+def test_a_rewrite_that_cannot_be_proved_is_refused(data, edits):
+    with pytest.raises(RefusedError):
+        splice.rewrite_spans(data, edits)
