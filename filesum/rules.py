@@ -9,6 +9,8 @@ CODES = {
     "stale": "FS004",
     "mismatched": "FS005",
 }
+# The rules that a change to another file can break.
+ACROSS_FILES: frozenset[str] = frozenset()
 
 
 def named(selectors: Iterable[str]) -> frozenset[str]:

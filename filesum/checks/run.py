@@ -8,7 +8,7 @@ from filesum.checks import dangling, history, misplaced, missing, stale
 from filesum.checks.subject import Alarm, Past, Subject
 from filesum.findings.baseline import Baseline, Entry
 from filesum.findings.finding import Refusal
-from filesum.languages.record import GENERATED, NOTEBOOK
+from filesum.languages.record import GENERATED, NOTEBOOK, Module
 from filesum.project.cache import Cache
 from filesum.project.config import git_top
 from filesum.project.discovery import File
@@ -28,13 +28,15 @@ class Outcome:
     refused: list[Refusal] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     judged: dict[Path, frozenset[str]] = field(default_factory=dict)  # Rules, by file.
+    modules: dict[Path, Module] = field(default_factory=dict)
 
 
 def check(
     files: Sequence[File], cache: Cache, observer: Observer, semantic: bool = False
 ) -> Outcome:
     """Find every broken rule, accepted or not. Only ``semantic`` needs the model."""
-    outcome, modules = Outcome(), load(files, cache, observer)
+    modules = load(files, cache, observer)
+    outcome = Outcome(modules=modules)
     subjects: dict[Path, Subject] = {}
     documented: dict[Path, list[Subject]] = {}
     for file in (file for file in files if not file.skipped):

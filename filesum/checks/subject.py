@@ -58,6 +58,14 @@ class Alarm:
     subject: Subject
     finding: Finding
     entry: Entry
+    edits: tuple[tuple[int, int, str], ...] = ()  # Spans of the docstring; new text.
+    causes: tuple[str, ...] = ()  # Where a lost reference last led, from the top.
+    broken_in: str = ""  # The commit that broke it, if that is committed.
+
+    @property
+    def fixable(self) -> bool:
+        """Whether ``check --fix`` can mend it."""
+        return bool(self.edits)
 
 
 @lru_cache(1024)
