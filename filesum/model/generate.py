@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -72,10 +72,34 @@ class _Search:
         )
 
 
+@dataclass
+class _Tally:
+    """Reports a group's progress. Reading a file is half of it, and its line half."""
+
+    advance: Callable[[float], None]
+    reported: float = 0
+
+    def read(self, files: int) -> None:
+        self.reach(self.reported + files / 2)
+
+    def reach(self, files: float) -> None:
+        if files != self.reported:
+            self.advance(files - self.reported)
+            self.reported = files
+
+
 def generate(
-    model: Runtime, sources: Sequence[Source], widths: Sequence[int], steer: bool = True
+    model: Runtime,
+    sources: Sequence[Source],
+    widths: Sequence[int],
+    steer: bool = True,
+    advance: Callable[[float], None] = lambda files: None,
 ) -> list[list[Line]]:
-    """Return each source's candidate lines, of at most its width in characters."""
+    """Return each source's candidate lines, of at most its width in characters.
+
+    ``advance`` hears of work as it is done, in parts that add up to 1 for each file.
+    """
+    advance(0)
     encoded = [encode(source, model.vocabulary, model.settings) for source in sources]
     waiting = sorted(range(len(sources)), key=lambda at: -len(encoded[at].tokens))
     results: list[list[Line]] = [[] for _ in sources]
@@ -86,12 +110,15 @@ def generate(
             _steered(model, widths[at], sources[at]) if steer else _Search(widths[at])
             for at in group
         ]
+        tally = _Tally(advance)
         try:
-            _search(model, [encoded[at] for at in group], searches)
+            _search(model, [encoded[at] for at in group], searches, tally)
         except MemoryError:
+            tally.reach(0)
             if not (most := len(group) // 2):
                 raise
             continue
+        tally.reach(len(group))
         for at, search in zip(group, searches, strict=True):
             path = sources[at].path
             results[at] = [
@@ -102,9 +129,12 @@ def generate(
     return results
 
 
-def _search(model: Runtime, inputs: list[Encoded], searches: list[_Search]) -> None:
+def _search(
+    model: Runtime, inputs: list[Encoded], searches: list[_Search], tally: _Tally
+) -> None:
     beam, steps = model.settings.beam, model.settings.summary_tokens
     decoding = model.prefill(inputs, beam, steps)
+    tally.reach(len(inputs) / 2)
     moves = [[(0, model.vocabulary.start)] * beam for _ in searches]
     for step in range(steps):
         parents, tokens = np.array(moves, np.int64).transpose(2, 0, 1)
@@ -114,6 +144,7 @@ def _search(model: Runtime, inputs: list[Encoded], searches: list[_Search]) -> N
             for search, rows in zip(searches, scores, strict=True)
         ]
         going = [at for at, search in enumerate(searches) if search.live]
+        tally.reach(len(inputs) - len(going) / 2)
         if not going:
             return
         if len(going) <= len(searches) * 3 // 4:
