@@ -1,5 +1,7 @@
 """Put paths, counts and a repository's own text into words that are safe to show."""
 
+import os
+import re
 from pathlib import Path
 
 
@@ -10,10 +12,22 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def inert(text: str) -> str:
+    """Return a printable line that no CI runner takes for a command.
+
+    GitHub obeys ``::name`` at the start. It obeys ``##[name`` anywhere, as Azure and
+    TeamCity do ``##vso[`` and ``##teamcity[``. The escapes hold in JSON strings too.
+    """
+    line = printable(text)
+    if "##" in line:
+        line = re.sub(r"(?i)##(?=(?:vso|teamcity)?\[)", r"#\\u0023", line)
+    return line
+
+
 def shown(path: Path) -> str:
     """Return a path as the user would type it from here."""
-    here = Path.cwd().as_posix().rstrip("/") + "/"
-    return path.as_posix().removeprefix(here)
+    here = os.getcwd().rstrip(os.sep) + os.sep  # noqa: PTH109 (It runs for each file.)
+    return str(path).removeprefix(here).replace(os.sep, "/")
 
 
 def counted(count: int, noun: str) -> str:

@@ -15,12 +15,13 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # Quickest for tiny models.
+_OUTSIDE = ("GIT_", "PRE_COMMIT", "FILESUM_CACHE_LIMIT")
 
 
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FILESUM_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-    for name in [name for name in os.environ if name.startswith("GIT_")]:
+    for name in [name for name in os.environ if name.startswith(_OUTSIDE)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -15,10 +15,13 @@ Paths = Location | Iterable[Location]
 SILENT = Observer()
 
 
-def files_of(paths: Paths, observer: Observer, **flags: Any) -> list[File]:
+def files_of(
+    paths: Paths, observer: Observer, tracked_only: bool = False, **flags: Any
+) -> list[File]:
+    """Return the files that the paths stand for. The flags are those of `Configs`."""
     named = (
         [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
     )
     if absent := [path for path in named if not os.path.lexists(path)]:
         raise FilesumError(f"{absent[0]} does not exist.")
-    return discover(named, Configs(**flags), observer.note)
+    return discover(named, Configs(**flags), observer.note, tracked_only)

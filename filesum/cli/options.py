@@ -1,12 +1,47 @@
 """Options that several commands share. Left out, each defers to the settings."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 
+from filesum import rules
 from filesum.cli.terminal import note
-from filesum.project.config import DEVICES
+from filesum.project.config import DEVICES, is_model_name
 from filesum.text import counted
+
+
+class _Model(click.Path):
+    """A folder that exists, or a bare name that may be a shipped model's."""
+
+    def __init__(self) -> None:
+        super().__init__(exists=True, file_okay=False, resolve_path=True)
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        if is_model_name(str(value), Path()):
+            return value
+        return super().convert(value, param, ctx)
+
+
+def _split(context: object, option: object, values: Iterable[str]) -> tuple[str, ...]:
+    parts = (part.strip() for value in values for part in value.split(","))
+    return tuple(filter(None, parts))
+
+
+def _rules(context: object, option: object, values: Iterable[str]) -> tuple[str, ...]:
+    for name in (names := _split(context, option, values)):
+        if not rules.named([name]):
+            known = ", ".join(f"{rule} ({code})" for rule, code in rules.CODES.items())
+            raise click.BadParameter(f"{name!r} is no rule. Known: {known}.")
+    return names
+
+
+def _complete_rules(context: object, option: object, begun: str) -> list[str]:
+    done, comma, last = begun.rpartition(",")
+    names = [*rules.CODES, *rules.CODES.values()]
+    return [done + comma + name for name in names if name.startswith(last)]
+
 
 paths = click.argument(
     "paths", nargs=-1, type=click.Path(exists=True, readable=False, path_type=Path)
@@ -24,9 +59,51 @@ semantic = click.option(
 )
 model = click.option(
     "--model",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True),
-    metavar="DIR",
-    help="Use the checkpoint in this folder, not the shipped weights.",
+    type=_Model(),
+    metavar="DIR|NAME",
+    help="Use the checkpoint in this folder, or the shipped model of this name.",
+)
+config = click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Take all settings from this TOML file, and look for no other.",
+)
+select = click.option(
+    "--select",
+    multiple=True,
+    callback=_rules,
+    shell_complete=_complete_rules,
+    metavar="RULES",
+    help="Apply only these rules: names or codes, with commas between.",
+)
+ignore = click.option(
+    "--ignore",
+    multiple=True,
+    callback=_rules,
+    shell_complete=_complete_rules,
+    metavar="RULES",
+    help="Leave these rules out too.",
+)
+exclude = click.option(
+    "--exclude",
+    multiple=True,
+    callback=_split,
+    metavar="PATTERNS",
+    help="Leave out these paths, in place of those in the settings.",
+)
+extend_exclude = click.option(
+    "--extend-exclude",
+    multiple=True,
+    callback=_split,
+    metavar="PATTERNS",
+    help="Leave out these paths, as well as those in the settings.",
+)
+fail_under = click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Fail if a smaller share of the long files has a docstring.",
 )
 device = click.option(
     "--device",

@@ -5,10 +5,19 @@ import json
 import os
 import sqlite3
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zlib import crc32
+
+from filesum.project import space
+from filesum.project.space import cache_folder, cache_place
+
+__all__ = ["Cache", "Store", "cache_folder", "cache_place", "digest", "open_cache"]
+
+_KEYS_A_QUERY = 900  # Older SQLite takes at most 999 parameters.
 
 
 def digest(*parts: object) -> str:
@@ -20,50 +29,121 @@ def digest(*parts: object) -> str:
     return total.hexdigest()[:32]
 
 
-class Cache:
-    """A map from keys to JSON values, each valid for one stamp.
+class Store:
+    """Bytes by key, of one kind. A value that was damaged is simply not found."""
 
-    A key is a kind and a path, so an edited file replaces its entry and the cache
-    does not grow with time.
+    def __init__(self, cache: "Cache", prefix: str, seed: int) -> None:
+        self._cache, self._prefix, self._seed = cache, prefix, seed
+
+    def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
+        """Return the values that are there."""
+        prefix, seed = self._prefix, self._seed
+        asked = {(prefix + key).encode(errors="surrogatepass"): key for key in keys}
+        return {
+            asked[key]: value
+            for key, seal, value in self._cache.rows([*asked])
+            if key in asked
+            and type(value) is bytes
+            and seal == crc32(value, crc32(key, seed))
+        }
+
+    def put(self, key: str, value: bytes) -> None:
+        """Store a value. It reaches the disk at the cache's next flush."""
+        full = (self._prefix + key).encode(errors="surrogatepass")
+        self._cache.pending[full] = full, crc32(value, crc32(full, self._seed)), value
+
+
+class Cache:
+    """Stores of bytes, and on top of them JSON values by kind and path.
+
+    An edited file replaces its path's entry, so those do not grow with time.
     """
 
     def __init__(self, database: sqlite3.Connection | None = None) -> None:
         self._database = database
-        self._new: dict[str, tuple[str, str]] = {}
-        self._program = _program_stamp()
-        self.damaged = False
+        self._preloaded: dict[tuple[str, str], bytes] = {}
+        self.pending: dict[bytes, tuple[bytes, int, bytes]] = {}
+        self.damaged = self.grew = False
 
-    def get(self, kind: str, path: Path, stamp: str) -> Any:
+    def store(self, kind: str, version: str | None = None) -> Store:
+        """Return a store. Without a ``version``, any change to filesum empties it."""
+        if version is None:
+            return Store(self, f"{kind}\0\0", self._program)
+        return Store(self, f"{kind}\0{version}\0", 0)
+
+    def preload(self, kind: str, paths: Iterable[Path | str]) -> None:
+        """Read in bulk what `get` is about to be asked for."""
+        names = [*map(str, paths)]
+        found = self.store(kind).get_many(names)
+        self._preloaded |= {(kind, name): found.get(name, b"") for name in names}
+
+    def get(self, kind: str, path: Path | str, stamp: str) -> Any:
         """Return the value stored under this stamp, or None."""
-        key = digest(kind, str(path))
-        row = self._new.get(key)
-        if row is None and self._database:
-            with self._guard():
-                query = "SELECT seal, value FROM entries WHERE key = ?"
-                row = self._database.execute(query, [key]).fetchone()
-        # The seal covers the value too, so a flipped byte is a miss.
-        if row and row[0] == digest(self._program, key, stamp, row[1]):
-            return json.loads(row[1])
-        return None
+        name = str(path)
+        if (data := self._preloaded.pop((kind, name), None)) is None:
+            data = self.store(kind).get_many([name]).get(name)
+        stored, value = json.loads(data.decode()) if data else (None, None)
+        return value if stored == stamp else None
 
-    def put(self, kind: str, path: Path, stamp: str, value: object) -> None:
+    def put(self, kind: str, path: Path | str, stamp: str, value: object) -> None:
         """Store a value. It reaches the disk at the next flush."""
-        key, text = digest(kind, str(path)), json.dumps(value)
-        self._new[key] = digest(self._program, key, stamp, text), text
+        self._preloaded.pop((kind, str(path)), None)
+        self.store(kind).put(str(path), json.dumps([stamp, value]).encode())
+
+    def rows(self, keys: list[bytes]) -> list[tuple[Any, Any, Any]]:
+        """Return the key, seal and value of each that is stored or pending."""
+        found = []
+        if self._database:
+            with self._guard():
+                for at in range(0, len(keys), _KEYS_A_QUERY):
+                    some = keys[at : at + _KEYS_A_QUERY]
+                    marks = ",".join("?" * len(some))
+                    query = f"SELECT key, seal, value FROM items WHERE key IN ({marks})"
+                    found += self._database.execute(query, some).fetchall()
+        if self.pending:
+            found += [self.pending[key] for key in keys if key in self.pending]
+        return found
 
     def flush(self) -> None:
         """Write what is new, in one transaction."""
-        if self._database and self._new:
+        if self._database and self.pending:
             with self._guard(), self._database:
                 self._database.execute(
-                    "CREATE TABLE IF NOT EXISTS entries "
-                    "(key TEXT PRIMARY KEY, seal, value)"
+                    "CREATE TABLE IF NOT EXISTS items (key PRIMARY KEY, seal, value)"
                 )
-                rows = [(key, *row) for key, row in self._new.items()]
                 self._database.executemany(
-                    "REPLACE INTO entries VALUES (?, ?, ?)", rows
+                    "REPLACE INTO items VALUES (?, ?, ?)", self.pending.values()
                 )
-                self._new.clear()
+                self.pending.clear()
+                self.grew = True
+
+    def shrink(self, excess: int) -> None:
+        """Drop the entries that were written longest ago, to free ``excess`` bytes."""
+        if not self._database or excess <= 0:
+            return
+        with self._guard():
+            query = "SELECT rowid, 2 * length(key) + length(value) FROM items"
+            last = -1
+            for row, size in self._database.execute(f"{query} ORDER BY 1").fetchall():
+                if excess > 0:
+                    last, excess = row, excess - (size or 0)
+            with self._database:
+                self._database.execute("DROP TABLE IF EXISTS entries")  # Of 0.1.0.
+                self._database.execute("DELETE FROM items WHERE rowid <= ?", [last])
+            self._database.execute("VACUUM")
+
+    @cached_property
+    def _program(self) -> int:
+        """A number that changes with Python, and any edit or reinstall of filesum."""
+        times, pending = [], [str(Path(__file__).parent.parent)]
+        while pending:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    if entry.name.endswith(".py"):
+                        times.append(entry.stat().st_mtime_ns)
+                    elif entry.name != "__pycache__" and entry.is_dir():
+                        pending.append(entry.path)
+        return int(digest(sys.version, sorted(times))[:8], 16)
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
@@ -82,12 +162,7 @@ def open_cache() -> Iterator[Cache]:
 
     Any thread may use it, one at a time.
     """
-    import platformdirs
-
-    folder = os.environ.get("FILESUM_CACHE_DIR") or platformdirs.user_cache_dir(
-        "filesum"
-    )
-    path = Path(folder, "cache.sqlite3")
+    path, limit = cache_folder() / space.DATABASE, space.limit()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(path, timeout=2, check_same_thread=False)
@@ -100,13 +175,9 @@ def open_cache() -> Iterator[Cache]:
                 yield cache
             finally:
                 cache.flush()
+            if cache.grew or space.used_places:
+                cache.shrink(space.make_room(limit))
     finally:
         if cache.damaged:
             with suppress(OSError):
                 path.unlink()
-
-
-def _program_stamp() -> str:
-    """Change with the interpreter, and with any edit to or reinstall of filesum."""
-    sources = Path(__file__).parent.parent.rglob("*.py")
-    return digest(sys.version, sorted(path.stat().st_mtime_ns for path in sources))

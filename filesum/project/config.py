@@ -1,20 +1,39 @@
-"""The ``[tool.filesum]`` table, its defaults, and the project that a folder is in."""
+"""Settings: their keys and defaults, and which of them hold in a folder."""
 
 import fnmatch
 import os
 import re
-import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cache
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from filesum import rules
 from filesum.errors import FilesumError
+from filesum.project import linters, tomls
+from filesum.project.folders import (
+    SETTINGS_FILES,
+    Inherited,
+    git_top,
+    has,
+    project_top,
+)
+from filesum.project.patterns import Patterns
 from filesum.project.tables import checked
 
+__all__ = [
+    "DEVICES",
+    "Config",
+    "Configs",
+    "git_top",
+    "is_model_name",
+    "project_top",
+    "read_pyproject",
+]
+
 FORMAT = 1
+_TABLE = ("tool", "filesum")
 DEVICES = ("auto", "cpu", "cuda", "mps")
 SKIP_FOLDERS = """.* __pycache__ __pypackages__ site-packages dist-packages node_modules
     build dist migrations vendor _vendor vendored _vendored extern externals
@@ -27,12 +46,22 @@ def _whole(least: int, most: float = 1e9) -> dict[str, Any]:
     return {"type": int, "least": least, "most": most, "wanted": wanted}
 
 
+def _is_rule(item: object) -> bool:
+    return type(item) is str and bool(rules.named([item]))
+
+
 _PATTERNS = {"each": lambda item: type(item) is str, "wanted": "a list of patterns"}
 _RULES = {
-    "each": lambda item: type(item) is str and rules.named([item]),
+    "each": _is_rule,
     "wanted": f"a list of rules: {', '.join(rules.CODES)}, or their codes",
 }
-_FOLDER = {"type": str, "wanted": "the path of a folder"}
+_RULES_BY_PATTERN = {
+    "type": dict,
+    "each": lambda pair: type(pair[1]) is list and all(map(_is_rule, pair[1])),
+    "wanted": f"a table that gives each pattern {_RULES['wanted']}",
+}
+_MODEL = {"type": str, "wanted": "the path of a folder, or a shipped model's name"}
+_PERCENT = {"type": float, "most": 100, "wanted": "a percentage, from 0 to 100"}
 _SHARE = {"type": float, "most": 1, "wanted": "from 0 to 1"}
 
 
@@ -40,137 +69,169 @@ _SHARE = {"type": float, "most": 1, "wanted": "from 0 to 1"}
 class Config:
     """The settings for one folder. ``None`` leaves a choice to the checkpoint."""
 
-    home: Path  # What `exclude` and `model` are relative to.
+    home: Path  # What the patterns are relative to.
     min_lines: int = field(default=100, metadata=_whole(0))
-    line_length: int = field(default=79, metadata=_whole(30))
+    line_length: int = field(default=linters.DEFAULT, metadata=_whole(30))
     exclude: tuple[str, ...] = field(default=(), metadata=_PATTERNS)
     skip_folders: tuple[str, ...] = field(default=(*SKIP_FOLDERS,), metadata=_PATTERNS)
     select: tuple[str, ...] = field(default=("all",), metadata=_RULES)
     ignore: tuple[str, ...] = field(default=(), metadata=_RULES)
-    model: str | None = field(default=None, metadata=_FOLDER)
+    per_file_ignores: tuple[tuple[str, tuple[str, ...]], ...] = field(
+        default=(), metadata=_RULES_BY_PATTERN
+    )
+    fail_under: float | None = field(default=None, metadata=_PERCENT)
+    # An absolute path is a checkpoint's folder; a bare name is a shipped model's.
+    model: str | None = field(default=None, metadata=_MODEL)
     device: str = field(default="auto", metadata={"choices": DEVICES})
     min_confidence: float | None = field(default=None, metadata=_SHARE)
     budget: int | None = field(default=None, metadata=_whole(32, 16384))
+    # Patterns from flags, which are relative to the working folder.
+    _excluded_by_flags: Patterns | None = field(
+        default=None, metadata={"internal": True}
+    )
 
-    @property
+    @cached_property
     def rules(self) -> frozenset[str]:
-        """The names of the rules that are switched on."""
+        """The names of the rules that are on, before ``per-file-ignores``."""
         return rules.named(self.select) - rules.named(self.ignore)
+
+    def ignored_in(self, path: Path) -> frozenset[str]:
+        """Return the rules that ``per-file-ignores`` turns off for a file."""
+        off: frozenset[str] = frozenset()
+        for patterns, is_negated, names in self._ignores:
+            if patterns.match(path) != is_negated:
+                off |= names
+        return off
 
     def excludes(self, path: Path) -> bool:
         """Say whether ``exclude`` matches the path or a folder above it."""
-        if not self.exclude or not path.is_relative_to(self.home):
-            return False
-        parts = path.relative_to(self.home).parts
-        above = ("/".join(parts[: end + 1]) for end in range(len(parts)))
-        return any(map(_exclusion(self.exclude), above))
+        if self._excluded_by_flags and self._excluded_by_flags.match(path):
+            return True
+        return bool(self.exclude) and self._excluded.match(path)
 
     def skips(self, folder_name: str) -> bool:
         """Say whether ``skip-folders`` matches a folder's name."""
-        return any(fnmatch.fnmatchcase(folder_name, p) for p in self.skip_folders)
+        return bool(_any_name(self.skip_folders)(folder_name))
+
+    @cached_property
+    def _excluded(self) -> Patterns:
+        return Patterns(self.exclude, self.home, "exclude")
+
+    @cached_property
+    def _ignores(self) -> list[tuple[Patterns, bool, frozenset[str]]]:
+        return [
+            (
+                Patterns([glob.removeprefix("!")], self.home, "per-file-ignores"),
+                glob.startswith("!"),
+                rules.named(names),
+            )
+            for glob, names in self.per_file_ignores
+        ]
 
 
 class Configs:
-    """Finds each folder's nearest settings, and lets the flags win."""
+    """Finds each folder's nearest settings, or takes ``config``, and lets flags win.
 
-    def __init__(self, **flags: Any) -> None:
-        given = {name: value for name, value in flags.items() if value is not None}
-        if "model" in given:
-            given["model"] = str(Path(given["model"]).resolve())
-        self.flags = checked(Config, given, "Arguments")
-        self._stored = cache(self._read_nearest)
-        self._length = cache(self._formatter_length)
+    As in ruff, ``select`` replaces the settings' selection, ``ignore`` and
+    ``extend_exclude`` add to theirs, and ``exclude`` replaces theirs.
+    """
+
+    def __init__(
+        self,
+        config: str | os.PathLike[str] | None = None,
+        extend_exclude: Any = None,
+        **flags: Any,
+    ) -> None:
+        self.flags = _checked_flags(flags)
+        more = _checked_flags({"exclude": extend_exclude}).get("exclude", ())
+        if patterns := self.flags.get("exclude", ()) + more:
+            self.flags["_excluded_by_flags"] = Patterns(patterns, Path.cwd(), "exclude")
+        if "exclude" in self.flags:
+            self.flags["exclude"] = ()
+        self._given = None if config is None else Path(config)
+        self._nearest = Inherited[Path | None](_settings_file, None, _is_top)
+        self._lengths = Inherited(linters.lengths, linters.Lengths(), _is_top)
+        self._build = cache(self._built)
         self.of = cache(self._resolve)
+        if self._given:  # It is checked even where there is no file to use it on.
+            self._build(self._given, linters.DEFAULT)
 
     def _resolve(self, folder: Path) -> Config:
-        home, values = self._stored(folder) or (folder, {})
-        config = Config(home, line_length=self._length(folder))
-        return replace(config, **values | self.flags)
+        source = self._given or self._nearest(folder)
+        return self._build(source, self._lengths(folder).longest)
 
-    def _read_nearest(self, folder: Path) -> tuple[Path, dict[str, Any]] | None:
-        if (table := _tool(folder, "filesum")) is not None:
-            return folder, _checked(table, folder)
-        return None if _is_top(folder) else self._stored(folder.parent)
-
-    def _formatter_length(self, folder: Path) -> int:
-        tables = [_read_toml(folder / name) for name in (".ruff.toml", "ruff.toml")]
-        for table in [*tables, _tool(folder, "ruff"), _tool(folder, "black")]:
-            if isinstance(table, dict):
-                length = str(table.get("line-length", table.get("line_length")))
-                if length.isdecimal():
-                    return int(length)
-        return Config.line_length if _is_top(folder) else self._length(folder.parent)
-
-
-def git_top(folder: Path) -> Path | None:
-    """Return the top of the work tree that holds ``folder``."""
-    return next((f for f in (folder, *folder.parents) if _has(f, ".git")), None)
-
-
-def project_top(folder: Path) -> Path | None:
-    """Return the work tree's top, or outside git the nearest project's."""
-    above = (f for f in (folder, *folder.parents) if _has(f, "pyproject.toml"))
-    return git_top(folder) or next(above, None)
+    def _built(self, source: Path | None, line_length: int) -> Config:
+        home = Path.cwd() if self._given or not source else source.parent
+        stored = _read(source, home) if source else {}
+        values = {"line_length": line_length} | stored | self.flags
+        kept = () if "select" in self.flags else stored.get("ignore", ())
+        values["ignore"] = (*kept, *self.flags.get("ignore", ()))
+        return Config(home, **values)
 
 
 def read_pyproject(folder: Path) -> dict[str, Any]:
     """Return the folder's ``pyproject.toml``, or nothing if it has none."""
-    return _read_toml(folder / "pyproject.toml")
+    return tomls.read(folder / "pyproject.toml")
 
 
-def _has(folder: Path, name: str) -> bool:
-    return os.path.exists(folder / name)  # noqa: PTH110 (Path.exists can raise.)
+def is_model_name(value: str, home: Path) -> bool:
+    """Say whether ``model`` is a bare name, which no folder in ``home`` has."""
+    return bool(re.fullmatch(r"\w[\w.-]{0,99}", value)) and not (home / value).is_dir()
 
 
 def _is_top(folder: Path) -> bool:
-    return folder == folder.parent or _has(folder, ".git")
+    return has(folder, ".git")
 
 
-def _tool(folder: Path, name: str) -> Any:
-    tools = read_pyproject(folder).get("tool")
-    return tools.get(name) if isinstance(tools, dict) else None
+def _settings_file(folder: Path, above: Path | None) -> Path | None:
+    own, shared = SETTINGS_FILES
+    if has(folder, own):
+        return folder / own
+    table = tomls.within(has(folder, shared) and read_pyproject(folder), *_TABLE)
+    return above if table is None else folder / shared
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    """Read a TOML file. A broken one that is none of our business is passed over."""
-    try:
-        data = path.read_bytes()
-    except OSError:
-        return {}
-    try:
-        return _parse_toml(data)
-    except (ValueError, RecursionError) as error:
-        if b"tool.filesum" in data.replace(b"\0", b""):
-            raise FilesumError(f"{path} is not valid TOML in UTF-8: {error}") from error
-        return {}
-
-
-@cache
-def _parse_toml(data: bytes) -> dict[str, Any]:
-    return tomllib.loads(data.decode("utf-8-sig"))
-
-
-@cache
-def _exclusion(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    """Match as .gitignore does, but with no comments, negation or escapes."""
-    from pathspec import GitIgnoreSpec
-
-    globs = [pattern.replace("\\", "/").rstrip("/") for pattern in patterns]
-    globs = [re.sub(r"^(?=[!#])", r"\\", re.sub(r"^\./", "/", glob)) for glob in globs]
-    try:
-        return GitIgnoreSpec.from_lines(globs).match_file
-    except (ValueError, re.error) as error:
-        raise FilesumError(f"`exclude` has a broken pattern: {error}.") from error
-
-
-def _checked(table: Any, folder: Path) -> dict[str, Any]:
-    where = f"{folder / 'pyproject.toml'}: [tool.filesum]"
+def _read(path: Path, home: Path) -> dict[str, Any]:
+    if not path.is_file() or not os.access(path, os.R_OK):
+        raise FilesumError(f"{path} is not a file of settings that can be read.")
+    if path.stat().st_size > tomls.MAX_BYTES:
+        raise FilesumError(f"{path} is over the size limit of 2 MiB.")
+    table, where = tomls.parse(tomls.contents(path), path), str(path)
+    if path.name == "pyproject.toml" or "tool" in table:
+        table, where = tomls.within(table, *_TABLE), f"{path}: [tool.filesum]"
     if not isinstance(table, dict):
-        raise FilesumError(f"{where} must be a table.")
+        raise FilesumError(f"{where} must be {'a table' if table else 'there'}.")
     table = dict(table)
     if table.pop("format", FORMAT) != FORMAT:
         raise FilesumError(f"{where} is not of format {FORMAT}; upgrade filesum.")
     values = checked(Config, table, where, dashes=True)
     if "model" in values:
-        values["model"] = str(folder / values["model"])
+        values["model"] = _model(values["model"], home)
     return values
+
+
+def _checked_flags(flags: Mapping[str, Any]) -> dict[str, Any]:
+    given = {key: value for key, value in flags.items() if value not in (None, (), [])}
+    if "model" in given:
+        is_path = isinstance(given["model"], os.PathLike)
+        given["model"] = _model(os.fspath(given["model"]), Path.cwd(), is_path)
+    for name in {"select", "ignore", "exclude"} & given.keys():
+        if isinstance(given[name], str | os.PathLike):
+            given[name] = [os.fspath(given[name])]
+    return checked(Config, given, "Arguments")
+
+
+def _model(value: str, home: Path, is_path: bool = False) -> str:
+    """Return a folder's full path, or a bare name as it is if no folder has it."""
+    if not is_path and is_model_name(value, home):
+        return value
+    return os.path.realpath(home / value)
+
+
+@lru_cache(32)
+def _any_name(patterns: tuple[str, ...]) -> Callable[[str], object]:
+    plain = {pattern for pattern in patterns if not {*"*?["} & {*pattern}}
+    globs = [pattern for pattern in patterns if pattern not in plain]
+    return lambda name: (
+        name in plain or any(fnmatch.fnmatchcase(name, glob) for glob in globs)
+    )

@@ -1,14 +1,20 @@
 """Decide which files a command looks at."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import re
+import stat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from filesum.languages import LANGUAGES, SUFFIXES
-from filesum.project.config import Config, Configs, git_top, project_top
-from filesum.project.repository import GitUnavailableError, Repository
+from filesum.project.config import Config, Configs
+from filesum.project.folders import Inherited, git_top, has, project_top
+from filesum.project.repository import GitUnavailableError, Repository, may_be_source
+
+_OUTPUT_FOLDERS = ("build", "dist")  # Skipped by default, but packages' names too.
 
 
 @dataclass(frozen=True)
@@ -23,52 +29,93 @@ class File:
     @property
     def relative(self) -> str:
         """The POSIX path within the project."""
-        return self.path.as_posix().removeprefix(self.top.as_posix()).lstrip("/")
+        inner = str(self.path).removeprefix(str(self.top))
+        return inner.replace(os.sep, "/").lstrip("/")
+
+    @property
+    def rules(self) -> frozenset[str]:
+        """The names of the rules that the settings apply to this file."""
+        if not self.config.per_file_ignores:
+            return self.config.rules
+        return self.config.rules - self.config.ignored_in(self.path)
 
 
 def discover(
     paths: Sequence[Path],
     configs: Configs | None = None,
     warn: Callable[[str], None] = lambda message: None,
+    tracked_only: bool = False,
 ) -> list[File]:
     """Return the files that ``paths`` name or hold, sorted, each once."""
-    finder = _Finder(configs or Configs(), warn)
-    found: dict[Path, File] = {}
+    finder = _Finder(configs or Configs(), warn, tracked_only or under_hook())
+    found: dict[str, File] = {}
     for path in paths or [Path()]:
-        if path.is_dir():
-            found |= {file.path: file for file in finder.under(path.resolve())}
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise.)
+            found |= {str(file.path): file for file in finder.under(path.resolve())}
         else:
-            file = finder.named(path.parent.resolve() / path.name)
-            found.setdefault(file.path, file)
-    return sorted(found.values(), key=lambda file: file.path.parts)
+            file = finder.named(Path(os.path.realpath(path.parent), path.name))
+            found.setdefault(str(file.path), file)
+    return [found[key] for key in sorted(found, key=lambda k: k.replace(os.sep, "\0"))]
 
 
-def beside(folder: Path) -> list[Path]:
-    """Return a folder's own source files. An excluded one still shows its voice."""
-    named = (path for suffix in SUFFIXES for path in folder.glob(f"*{suffix}"))
-    return [path for path in named if not path.is_symlink()]
+def under_hook() -> bool:
+    """Say whether pre-commit, or one of git's commit hooks, started this process."""
+    return os.environ.get("PRE_COMMIT") == "1" or "GIT_INDEX_FILE" in os.environ
+
+
+def not_checked_out(top: Path) -> frozenset[str]:
+    """Return the tracked paths that a sparse checkout leaves out of the work tree."""
+    with suppress(GitUnavailableError):
+        return frozenset(Repository(top).absent() if has(top, ".git") else ())
+    return frozenset()
+
+
+def beside(folder: Path, config: Config | None = None) -> list[Path]:
+    """Return a folder's own source files, but for excluded and git-ignored ones."""
+    config = config or Configs().of(folder)
+    try:
+        with os.scandir(folder) as entries:
+            names = [e.name for e in entries if e.is_file(follow_symlinks=False)]
+    except OSError:
+        return []
+    paths = [folder / name for name in sorted(names) if may_be_source(name)]
+    paths = [path for path in paths if _is_source(path) and not config.excludes(path)]
+    if paths and (top := git_top(folder)):
+        inner = {path.relative_to(top).as_posix(): path for path in paths}
+        ignored = Repository(top).ignored_among(inner)
+        return [path for name, path in inner.items() if name not in ignored]
+    return paths
 
 
 class _Finder:
-    def __init__(self, configs: Configs, warn: Callable[[str], None]) -> None:
-        self.configs, self.warn = configs, warn
+    def __init__(
+        self, configs: Configs, warn: Callable[[str], None], tracked_only: bool
+    ) -> None:
+        self.configs, self.warn, self.tracked_only = configs, warn, tracked_only
         self.top_of = cache(project_top)
-        self.closed = cache(self._closed_folder)
+        self.closed_below = cache(self._closed_below)
 
     def under(self, start: Path) -> Iterator[File]:
-        for path in self._candidates(start):
-            folder = path.parent
-            if not self.closed(folder, start) and os.path.lexists(path):
-                config = self.configs.of(folder)
-                if not config.excludes(path):
-                    yield _file(path, config, self.top_of(folder) or start)
+        closed, pending = self.closed_below(start), [start]
+        while pending:
+            folder = pending.pop()
+            top = git_top(folder) if folder == start or has(folder, ".git") else None
+            if top and (listed := self._ask_git(top, folder)) is not None:
+                for inner, names in listed.items():
+                    if not closed(holder := top / inner):
+                        yield from self._files(holder, names, top)
+                continue
+            names, subfolders = self._scan(folder)
+            pending += [each for each in subfolders if not closed(each)]
+            if names:
+                yield from self._files(folder, names, self.top_of(folder) or start)
 
     def named(self, path: Path) -> File:
         """Hooks name every changed file, so the folder rules hold here too."""
         here, top = Path.cwd(), self.top_of(path.parent)
         top = top or (here if path.is_relative_to(here) else path.parent)
         start = here if path.is_relative_to(here) and here.is_relative_to(top) else top
-        if closed := self.closed(path.parent, start):
+        if closed := self.closed_below(start)(path.parent):
             reason = f"inside {closed.name}/, a folder that filesum does not enter"
             return File(path, self.configs.of(closed.parent), top, reason)
         config = self.configs.of(path.parent)
@@ -76,45 +123,93 @@ class _Finder:
             return File(path, config, top, "matches `exclude`")
         if not any(language.claims(path) for language in LANGUAGES):
             return File(path, config, top, "not a Python source file")
-        return _file(path, config, top)
+        is_link = os.path.islink(path)  # noqa: PTH114
+        return File(path, config, top, "symlink" if is_link else "")
 
-    def _candidates(self, start: Path) -> Iterator[Path]:
-        if top := git_top(start):
-            try:
-                yield from (top / path for path in Repository(top).source_files(start))
-                return
-            except GitUnavailableError as error:
-                self.warn(f"ignore files are not applied in {top}: {error}")
-
-        def unreadable(error: OSError) -> None:
-            self.warn(f"cannot list {error.filename}: {error.strerror}")
-
-        for name, folders, files in os.walk(start, onerror=unreadable):
-            folder = Path(name)
-            if folder != start and ".git" in folders:  # A clone within a plain folder.
-                yield from self._candidates(folder)
-                folders.clear()
+    def _files(self, folder: Path, names: Iterable[str], top: Path) -> Iterator[File]:
+        config = self.configs.of(folder)
+        for name in names:
+            path = folder / name
+            if config.excludes(path):
                 continue
-            folders[:] = [f for f in folders if not self.closed(folder / f, start)]
-            yield from (folder / file for file in files if file.endswith(SUFFIXES))
+            try:
+                mode = os.lstat(path).st_mode
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:  # Whoever reads it will say why it is out of reach.
+                mode = stat.S_IFREG
+            # A folder here is a submodule, whatever its name ends in.
+            if not stat.S_ISDIR(mode) and (name.endswith(SUFFIXES) or _is_source(path)):
+                yield File(path, config, top, "symlink" if stat.S_ISLNK(mode) else "")
 
-    def _closed_folder(self, folder: Path, start: Path) -> Path | None:
-        """Return the outermost folder below ``start`` that is not to be entered."""
-        if folder == start or folder == folder.parent:
+    def _ask_git(self, top: Path, start: Path) -> dict[str, list[str]] | None:
+        """Return the names of the files under ``start``, by folder."""
+        repository = Repository(top)
+        try:
+            paths = repository.source_files(start, self.tracked_only)
+        except GitUnavailableError as error:
+            self.warn(f"ignore files are not applied in {top}: {error}")
             return None
-        if outer := self.closed(folder.parent, start):
-            return outer
+        for line in repository.warnings:
+            if found := re.search(r"could not open directory '(.*)': (.*)", line):
+                folder = top / found[1]
+                if not self.closed_below(start)(folder):
+                    self.warn(f"cannot list {folder}: {found[2]}")
+        listed: dict[str, list[str]] = {}
+        for path in paths:
+            inner, _, name = path.rpartition("/")
+            listed.setdefault(inner, []).append(name)
+        return listed
+
+    def _scan(self, folder: Path) -> tuple[list[str], list[Path]]:
+        """Return the names that may be source, and the subfolders."""
+        names, subfolders = [], []
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        subfolders.append(folder / entry.name)
+                    elif may_be_source(entry.name):
+                        names.append(entry.name)
+        except OSError as error:
+            self.warn(f"cannot list {folder}: {error.strerror}")
+        return names, subfolders
+
+    def _closed_below(self, start: Path) -> Inherited[Path | None]:
+        """For each folder, give the outermost below ``start`` that is not entered."""
+
+        def derive(folder: Path, outer: Path | None) -> Path | None:
+            if outer or folder in (start, folder.parent):
+                return outer
+            return folder if self._is_closed(folder) else None
+
+        return Inherited(derive, None, start.__eq__)
+
+    def _is_closed(self, folder: Path) -> bool:
         config = self.configs.of(folder.parent)
-        is_closed = (
-            config.skips(folder.name)
+        return (
+            (config.skips(folder.name) and not _is_package(folder, config))
             or config.excludes(folder)
-            or os.path.isfile(folder / "pyvenv.cfg")  # noqa: PTH113
-            or os.path.isdir(folder / "conda-meta")  # noqa: PTH112
-            or os.path.isfile(folder / ".git")  # noqa: PTH113 (A submodule.)
+            or has(folder, "pyvenv.cfg")
+            or has(folder, "conda-meta")
+            or (has(folder, ".git") and (folder / ".git").is_file())  # A submodule.
         )
-        return folder if is_closed else None
 
 
-def _file(path: Path, config: Config, top: Path) -> File:
-    reason = "symlink" if os.path.islink(path) else ""  # noqa: PTH114
-    return File(path, config, top, reason)
+def _is_package(folder: Path, config: Config) -> bool:
+    """Say whether a folder that only the defaults skip is source, and no output."""
+    is_default = config.skip_folders is Config.skip_folders
+    if not is_default or folder.name not in _OUTPUT_FOLDERS:
+        return False
+    if has(folder, "__init__.py"):
+        return True
+    is_project = any(has(folder.parent, n) for n in ("setup.py", "pyproject.toml"))
+    return (
+        has(folder.parent, "__init__.py") and not is_project and not has(folder, "lib")
+    )
+
+
+def _is_source(path: Path) -> bool:
+    with suppress(OSError):
+        return any(language.claims(path) for language in LANGUAGES)
+    return False

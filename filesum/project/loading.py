@@ -1,6 +1,10 @@
 """Read source files, and get each one's record from the cache or by parsing it."""
 
+import json
+import marshal
+import os
 import stat
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,10 +14,14 @@ from filesum.errors import RefusedError
 from filesum.languages import language_of
 from filesum.languages.record import Module
 from filesum.project.cache import Cache, digest
+from filesum.project.config import Config
 from filesum.project.discovery import File, beside
 from filesum.project.observer import Observer
 
 MAX_BYTES = 2 * 1024 * 1024
+# A file system's clock may tick this slowly, so a younger file can change again
+# and keep its times.
+SETTLED_NS = 2_000_000_000
 
 
 def read(path: Path) -> bytes:
@@ -32,33 +40,71 @@ def read(path: Path) -> bytes:
 
 
 def load(files: Iterable[File], cache: Cache, observer: Observer) -> dict[Path, Module]:
-    """Return the record of each file that is not skipped, in order."""
+    """Return the record of each file that is not skipped, in order.
+
+    A file whose status is as it was is not read, nor parsed if its content is.
+    """
+    paths = {str(file.path): file.path for file in files if not file.skipped}
+    store, settled = cache.store("module"), time.time_ns() - SETTLED_NS
+    stored = store.get_many(paths)
     found: dict[Path, Any] = {}
-    for path in (file.path for file in files if not file.skipped):
-        try:
-            found[path] = cache.get("module", path, digest(read(path)))
-        except RefusedError as error:
-            found[path] = {"error": str(error)}
-    new = [path for path, fields in found.items() if fields is None]
-    for path, fields in zip(new, observer.spread(_record, new), strict=True):
-        found[path] = fields
-        cache.put("module", path, fields["content"], fields)
-    return {path: Module(**fields) for path, fields in found.items()}
+    new: dict[Path, tuple[int, ...]] = {}
+    for name, path in paths.items():
+        status = _status(name, settled)
+        if name in stored:
+            old_status, fields = marshal.loads(stored.pop(name))
+            if status and status == old_status:
+                found[path] = Module(**fields)
+                continue
+            if _holds(path, fields["content"]):
+                found[path] = Module(**fields)
+                if status:
+                    store.put(name, marshal.dumps((status, fields)))
+                continue
+        found[path], new[path] = None, status
+    for path, fields in zip(new, observer.spread(_record, [*new]), strict=True):
+        found[path] = Module(**fields)
+        if fields["content"]:
+            store.put(str(path), marshal.dumps((new[path], fields)))
+    return found
 
 
-def folder_texts(folder: Path, also: Iterable[Path] = ()) -> dict[str, str]:
+def folder_texts(
+    folder: Path, also: Iterable[Path] = (), config: Config | None = None
+) -> dict[str, str]:
     """Return the text of each readable source file in a folder, by name."""
     texts = {}
-    for path in sorted({*beside(folder), *also}):
+    for path in sorted({*beside(folder, config), *also}):
         with suppress(RefusedError):
             texts[path.name] = language_of(path).decode(read(path))
     return texts
 
 
-def _record(path: Path) -> dict[str, Any]:
+def _status(name: str, settled: int) -> tuple[int, ...]:
+    """Return what any edit to the file will change, or nothing if that is not sure."""
+    try:
+        status = os.stat(name)  # noqa: PTH116
+    except OSError:
+        return ()
+    modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    if modified > settled or changed > settled:
+        return ()
+    return modified, changed, status.st_size, status.st_ino, status.st_mode
+
+
+def _holds(path: Path, content: str) -> bool:
+    with suppress(RefusedError):
+        return digest(read(path)) == content
+    return False
+
+
+def _record(path: Path) -> Any:
     content = ""
     try:
         content = digest(data := read(path))
-        return vars(language_of(path).analyse(data)) | {"content": content}
+        fields = vars(language_of(path).analyse(data)) | {"content": content}
+        return json.loads(json.dumps(fields))  # Plain values, which marshal takes.
     except RefusedError as error:
         return {"error": str(error), "content": content}
+    except MemoryError:
+        return {"error": "out of memory while parsing it", "content": ""}

@@ -2,7 +2,8 @@
 
 A value must have the type of its field's default. The field's metadata may give
 another ``type``, ``choices``, the ``least`` and ``most`` of a number, a test for
-``each`` item of a list, and in ``wanted`` its own words for all of that.
+``each`` item of a list or table, and in ``wanted`` its own words for all of that.
+A field marked ``internal`` is no setting.
 """
 
 import math
@@ -20,7 +21,7 @@ def checked(
     known = {
         each.name.replace("_", "-") if dashes else each.name: each
         for each in fields(kind)
-        if each.default is not MISSING
+        if each.default is not MISSING and "internal" not in each.metadata
     }
     for key, value in table.items():
         if key not in known:
@@ -29,7 +30,13 @@ def checked(
         if lack := _lack(known[key], value):
             wanted = known[key].metadata.get("wanted", lack)
             raise FilesumError(f"{where}: {key} is {value!r}, but must be {wanted}.")
-    return {known[k].name: tuple(v) if type(v) is list else v for k, v in table.items()}
+    return {known[key].name: _frozen(value) for key, value in table.items()}
+
+
+def _frozen(value: Any) -> Any:
+    if type(value) is dict:
+        return tuple((key, _frozen(each)) for key, each in value.items())
+    return tuple(value) if type(value) is list else value
 
 
 def _lack(field: Field[Any], value: Any) -> str:
@@ -45,5 +52,6 @@ def _lack(field: Field[Any], value: Any) -> str:
         least = demands.get("least", 1 if expected is int else 0)
         most = demands.get("most", math.inf)
         return "" if least <= value <= most else f"from {least} to {most}"
-    is_right = "each" not in demands or all(map(demands["each"], value))
+    items = value.items() if expected is dict else value
+    is_right = "each" not in demands or all(map(demands["each"], items))
     return "" if is_right else "a list of other items"

@@ -86,12 +86,13 @@ def test_only_a_changed_file_is_parsed_again(repo):
     assert parsed == ["m3.py"]
 
 
-def test_a_changed_value_that_is_still_json_is_a_miss(repo):
+def test_a_changed_value_that_can_still_be_read_is_a_miss(repo):
     repo.findings()
     path = Path(os.environ["FILESUM_CACHE_DIR"], "cache.sqlite3")
     data = path.read_bytes()
-    assert data.count(b'"lines": 100') == 1
-    path.write_bytes(data.replace(b'"lines": 100', b'"lines":  10'))
+    hundred, ten = (b"lines\xe9" + n.to_bytes(4, "little") for n in (100, 10))
+    assert data.count(hundred) == 1
+    path.write_bytes(data.replace(hundred, ten))
     assert repo.findings() == EXPECTED
 
 
