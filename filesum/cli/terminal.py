@@ -55,21 +55,42 @@ class Terminal(Observer, ExitStack):
     spread = staticmethod(process.spread)
     model_loaded = staticmethod(process.keep_freed_memory)
     _bar: "Progress | None" = None
+    _label = ""
 
     def progress(self, label: str, done: int, total: int) -> None:
-        """Start the bar, or move it."""
+        """Show a step's bar, move it, or take it down when the step is over."""
+        if self._bar and (label != self._label or done >= total):
+            self._take_down()
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=done)
-        elif total and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import MofNCompleteColumn, Progress
+            self._bar.update(self._bar.task_ids[0], completed=done, total=_count(total))
+        elif done < total and sys.stderr and sys.stderr.isatty():
+            self._bar, self._label = _new_bar(label, done, total), label
+            self.callback(self._take_down)
+            self._bar.start()
 
-            self._bar = Progress(
-                *Progress.get_default_columns(),
-                MofNCompleteColumn(),
-                console=Console(stderr=True, soft_wrap=True),
-                transient=True,
-                redirect_stdout=sys.stdout.isatty(),
-                speed_estimate_period=600,
-            )
-            self.enter_context(self._bar).add_task(label, total=total, completed=done)
+    def _take_down(self) -> None:
+        if self._bar:
+            self._bar.stop()
+        self._bar = None
+
+
+def _count(total: int) -> int | None:
+    """A step that is one piece of work gets a pulse, and no count."""
+    return None if total == 1 else total
+
+
+def _new_bar(label: str, done: int, total: int) -> "Progress":
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import MofNCompleteColumn, Progress
+
+    bar = Progress(
+        *Progress.get_default_columns(),
+        *([MofNCompleteColumn()] if _count(total) else []),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=bool(sys.stdout) and sys.stdout.isatty(),
+        speed_estimate_period=600,
+    )
+    bar.add_task(escape(inert(label)), total=_count(total), completed=done)
+    return bar

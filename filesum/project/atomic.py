@@ -110,7 +110,7 @@ def locked(path: Path) -> Iterator[None]:
             except filelock.Timeout as error:
                 raise _NamedError(
                     f"{shown(path)} is being written by another run of filesum, "
-                    f"for over {LOCK_SECONDS} seconds. Run this again when it has ended."
+                    f"for over {LOCK_SECONDS} seconds. Try again when it has ended."
                 ) from error
             except (OSError, NotImplementedError):
                 continue  # Read-only, or a file system without locks.

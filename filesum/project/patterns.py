@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from filesum.errors import FilesumError
@@ -33,8 +34,9 @@ class Patterns:
         if text.startswith(self._base):
             text = text.removeprefix(self._base)
         else:  # Only a pattern that matches anywhere can match here.
-            shared = os.path.commonprefix([text + "/", self._base]).rfind("/")
-            text = "../" + text[shared + 1 :]
+            pairs = zip(text.split("/"), self._base.split("/"), strict=False)
+            shared = len([*takewhile(lambda pair: pair[0] == pair[1], pairs)])
+            text = "../" + "/".join(text.split("/")[shared:])
         if text == "../" or not any(map(text.__contains__, self._clues)):
             return False
         parts = text.split("/")
