@@ -1,9 +1,16 @@
 """The errors that reach users as a message instead of a traceback."""
 
+import errno
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _MODEL = "huggingface_hub matplotlib nltk numpy safetensors tokenizers torch"
+# How torch, C++, threads and the loader of libraries say that memory has run out.
+_NO_MEMORY = (
+    "can't allocate memory", "Cannot allocate memory", "out of memory", "bad_alloc",
+    "can't start new thread", "failed to map segment",
+)  # fmt: skip
 
 
 class FilesumError(Exception):
@@ -22,10 +29,13 @@ def explained() -> Iterator[None]:
     except BrokenPipeError:
         raise  # Nobody is left to read a message.
     except OSError as error:
+        if error.errno == errno.ENOMEM:
+            raise FilesumError(_out_of_memory()) from error
         raise FilesumError(str(error)) from error
     except MemoryError as error:
-        message = "out of memory. Lower --budget, or use --device cpu."
-        raise FilesumError(message) from error
+        raise FilesumError(_out_of_memory()) from error
+    except RecursionError as error:
+        raise FilesumError("a folder or file is nested too deeply.") from error
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in [
             *_MODEL.split(),
@@ -37,3 +47,14 @@ def explained() -> Iterator[None]:
             'filesum[model]: run `pip install ".[model]"` in a checkout of '
             'filesum, or `pip install "filesum[model] @ git+URL"`.'
         ) from error
+    except Exception as error:
+        is_known = isinstance(error, FilesumError)
+        if is_known or not any(sign in str(error) for sign in _NO_MEMORY):
+            raise
+        raise FilesumError(_out_of_memory()) from error
+
+
+def _out_of_memory() -> str:
+    if "torch" in sys.modules or "tokenizers" in sys.modules:
+        return "out of memory. Lower --budget, or use --device cpu."
+    return "out of memory. Free some, or name fewer files."

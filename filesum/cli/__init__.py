@@ -1,6 +1,7 @@
 """The ``filesum`` command: its lazily imported subcommands and one error handler."""
 
 import importlib
+import sys
 from importlib.util import find_spec
 from typing import Any
 
@@ -32,11 +33,14 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         process.tune()
         try:
-            with explained():
+            with explained(), process.tidy_when_terminated():
                 return super().invoke(ctx)
         except KeyboardInterrupt:
             say("filesum: interrupted. What was finished is kept.", err=True)
             ctx.exit(130)
+        except BrokenPipeError:  # Click would exit 1, which means findings.
+            process.discard(sys.stdout)
+            ctx.exit(141)
         except FilesumError as error:
             message = str(error)
             lacks_model = isinstance(error.__cause__, ModuleNotFoundError)

@@ -5,14 +5,15 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeVar
 
 T = TypeVar("T")
 _FILES_A_WORKER = 48  # Fewer do not repay starting it.
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
+_PR_SET_PDEATHSIG = 1  # From Linux's prctl.h.
 
 
 def tune() -> None:
@@ -28,6 +29,29 @@ def tune() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
+@contextmanager
+def tidy_when_terminated() -> Iterator[None]:
+    """On SIGTERM or SIGHUP, delete half-written scratch files before ending."""
+    import signal
+
+    def end(number: int, frame: object) -> None:
+        writer = sys.modules.get("filesum.project.atomic")
+        for scratch in [*writer.unfinished] if writer else []:
+            with suppress(OSError):
+                scratch.unlink()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    numbers = [getattr(signal, n) for n in ("SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    with ExitStack() as stack:
+        for number in numbers:
+            # Under nohup SIGHUP is ignored, and only the main thread has handlers.
+            if signal.getsignal(number) == signal.SIG_DFL:
+                with suppress(ValueError):
+                    stack.callback(signal.signal, number, signal.signal(number, end))
+        yield
+
+
 def discard(stream: IO[str]) -> None:
     """Send a broken stream to nowhere, so that the flush at exit does not fail."""
     with suppress(OSError, ValueError), Path(os.devnull).open("wb") as nowhere:
@@ -39,7 +63,7 @@ def keep_freed_memory() -> None:
     import ctypes
     import platform
 
-    if platform.libc_ver()[0] == "glibc":
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
@@ -53,14 +77,25 @@ def spread(parse: Callable[[Path], T], paths: Sequence[Path]) -> list[T]:
     """
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
     if (workers := min(cores, len(paths) // _FILES_A_WORKER)) > 1:
-        import signal
-        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+        from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 
-        deaf = signal.signal, (signal.SIGINT, signal.SIG_IGN)  # We report Ctrl-C.
+        start = _become_worker, (os.getpid(),)
+        # With no semaphores or threads to be had, or a worker killed, do it here.
         with (
-            suppress(OSError, NotImplementedError, BrokenExecutor),
-            ProcessPoolExecutor(workers, get_context("fork"), *deaf) as pool,
+            suppress(OSError, RuntimeError),
+            ProcessPoolExecutor(workers, get_context("fork"), *start) as pool,
         ):
             return [*pool.map(parse, paths, chunksize=8)]
     return [*map(parse, paths)]
+
+
+def _become_worker(parent: int) -> None:
+    """Leave Ctrl-C for the parent to report, and end when it does, however it does."""
+    import ctypes
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != parent:  # It ended before we asked.
+        os._exit(1)

@@ -85,10 +85,6 @@ class Config:
     device: str = field(default="auto", metadata={"choices": DEVICES})
     min_confidence: float | None = field(default=None, metadata=_SHARE)
     budget: int | None = field(default=None, metadata=_whole(32, 16384))
-    # Patterns from flags, which are relative to the working folder.
-    _excluded_by_flags: Patterns | None = field(
-        default=None, metadata={"internal": True}
-    )
 
     @cached_property
     def rules(self) -> frozenset[str]:
@@ -105,8 +101,6 @@ class Config:
 
     def excludes(self, path: Path) -> bool:
         """Say whether ``exclude`` matches the path or a folder above it."""
-        if self._excluded_by_flags and self._excluded_by_flags.match(path):
-            return True
         return bool(self.exclude) and self._excluded.match(path)
 
     def skips(self, folder_name: str) -> bool:
@@ -129,6 +123,16 @@ class Config:
         ]
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Narrowed(Config):
+    """Settings, and patterns from flags, which are relative to the working folder."""
+
+    left_out: Patterns
+
+    def excludes(self, path: Path) -> bool:
+        return self.left_out.match(path) or super().excludes(path)
+
+
 class Configs:
     """Finds each folder's nearest settings, or takes ``config``, and lets flags win.
 
@@ -145,7 +149,7 @@ class Configs:
         self.flags = _checked_flags(flags)
         more = _checked_flags({"exclude": extend_exclude}).get("exclude", ())
         if patterns := self.flags.get("exclude", ()) + more:
-            self.flags["_excluded_by_flags"] = Patterns(patterns, Path.cwd(), "exclude")
+            self.flags["left_out"] = Patterns(patterns, Path.cwd(), "exclude")
         if "exclude" in self.flags:
             self.flags["exclude"] = ()
         self._given = None if config is None else Path(config)
@@ -166,7 +170,7 @@ class Configs:
         values = {"line_length": line_length} | stored | self.flags
         kept = () if "select" in self.flags else stored.get("ignore", ())
         values["ignore"] = (*kept, *self.flags.get("ignore", ()))
-        return Config(home, **values)
+        return (_Narrowed if "left_out" in values else Config)(home, **values)
 
 
 def read_pyproject(folder: Path) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 A value must have the type of its field's default. The field's metadata may give
 another ``type``, ``choices``, the ``least`` and ``most`` of a number, a test for
 ``each`` item of a list or table, and in ``wanted`` its own words for all of that.
-A field marked ``internal`` is no setting.
 """
 
 import math
@@ -21,7 +20,7 @@ def checked(
     known = {
         each.name.replace("_", "-") if dashes else each.name: each
         for each in fields(kind)
-        if each.default is not MISSING and "internal" not in each.metadata
+        if each.default is not MISSING
     }
     for key, value in table.items():
         if key not in known:
