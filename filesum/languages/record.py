@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from filesum.languages.definition import Definition
+
 GENERATED = "generated file"
 NOTEBOOK = "notebook saved as .py"
+NO_CODE = "no code"
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,12 @@ class Language(Protocol):
 
     def without_docstring(self, code: str) -> str:
         """Remove the docstring, and the blank lines after it."""
+
+    def find_definitions(self, code: str) -> list[Definition]:
+        """Return the types, functions and top-level values in order, outer first."""
+
+    def is_generated(self, text: str, docstring: str) -> bool:
+        """Say whether the top of the file says that a program wrote it."""
 
     def declarations(self, code: str) -> list[str]:
         """Return, at a glance, the heads of the top-level definitions and imports."""

@@ -98,21 +98,23 @@ def _places(part: str, text: str) -> list[int]:
 
 
 def _insert_line(data: bytes, literal: bytes, tree: ast.Module) -> bytes:
-    if not tree.body:
-        raise RefusedError("no code")
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     lines = data[len(bom) :].splitlines(keepends=True)
     at = _header_lines(lines)
-    blank = next(n for n, line in enumerate(lines[at:]) if line.strip())
+    ending = _line_ending(data)
+    blank = next((n for n, line in enumerate(lines[at:]) if line.strip()), None)
+    if blank is None:
+        unended = at and not lines[at - 1].endswith((b"\r", b"\n"))
+        added = ending * bool(unended) + literal + ending
+        return b"".join([bom, *lines[:at], added, *lines[at:]])
     # Formatters want exactly this gap. Blank lines are not ours to delete, so any
     # that are too many stay above the docstring.
-    defines = isinstance(
-        tree.body[0], ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-    )
+    first = tree.body[0] if tree.body else None
+    defines = isinstance(first, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
     wanted = 2 if defines else 1
     if at:
         at += max(blank - wanted, 0)
-    added = literal + _line_ending(data) * (1 + max(wanted - blank, 0))
+    added = literal + ending * (1 + max(wanted - blank, 0))
     return b"".join([bom, *lines[:at], added, *lines[at:]])
 
 

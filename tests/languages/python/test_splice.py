@@ -202,3 +202,19 @@ def test_a_rewrite_spells_backslashes_as_the_literal_does():
 def test_a_rewrite_that_cannot_be_proved_is_refused(data, edits):
     with pytest.raises(RefusedError):
         splice.rewrite_spans(data, edits)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (b"", LINE + b"\n"),
+        (b"\xef\xbb\xbf", b"\xef\xbb\xbf" + LINE + b"\n"),
+        (b"\r\n", LINE + b"\r\n\r\n"),
+        (b"# Copyright 2020 A", b"# Copyright 2020 A\n" + LINE + b"\n"),
+        (b"# Copyright 2020 A\n", b"# Copyright 2020 A\n" + LINE + b"\n"),
+        (b"# Left empty.\n", LINE + b"\n\n# Left empty.\n"),
+        (b"pass\n", LINE + b"\n\npass\n"),
+    ],
+)
+def test_a_file_without_code_takes_a_docstring(before, after):
+    assert splice.insert(before, "Sum it up.") == after
