@@ -1,12 +1,26 @@
 # Each hook runs as one process, so that git's history is walked, and the model is
-# loaded, only once.
+# loaded, only once. Without `stages`, a hook would also run at commit-msg, after a
+# checkout, and at every other stage that is installed.
 - id: filesum-check
   name: filesum check
-  description: Find missing, misplaced, dangling and stale module docstrings.
+  description: Find module docstrings that are missing, or have stopped being true.
   entry: filesum check
   language: python
-  files: \.py$
+  types: [python]
   require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
+
+- id: filesum-references
+  name: filesum references
+  description: Find the references that a commit breaks in files that it does not touch.
+  entry: filesum check --since HEAD --ignore missing,misplaced,dangling,stale
+  language: python
+  pass_filenames: false
+  # Any file can be cited, and pre-commit lists no deleted one.
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
 
 - id: filesum-summarize
   name: filesum summarize
@@ -14,8 +28,10 @@
   entry: filesum summarize
   language: python
   additional_dependencies: [".[model]"]
-  files: \.py$
+  types: [python]
   require_serial: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
 
 - id: filesum-docs
   name: filesum docs
@@ -24,5 +40,18 @@
   args: [--output, docs/map.md]
   language: python
   pass_filenames: false
-  # Deleting a module changes the map too, and pre-commit lists no deleted file.
+  # Deleting a module changes the map too.
   always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
+
+- id: filesum-docs-write
+  name: filesum docs (write)
+  description: Bring the map of the repository up to date.
+  entry: filesum docs --no-model
+  args: [--output, docs/map.md]
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

@@ -2,12 +2,14 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from filesum.checks import run
 from filesum.cli import options
-from filesum.cli.terminal import Terminal, note, say
+from filesum.cli.refusals import hint_at_exclude, list_refusals
+from filesum.cli.terminal import Terminal, note, say, say_all
 from filesum.findings import baseline
 from filesum.project.cache import open_cache
 from filesum.project.config import Configs, project_top
@@ -17,24 +19,31 @@ from filesum.text import counted, shown
 
 @click.command("accept")
 @options.paths
+@options.select
+@options.ignore
+@options.exclude
+@options.extend_exclude
+@options.config
 @options.min_lines
 @options.semantic
-def command(paths: tuple[Path, ...], min_lines: int | None, semantic: bool) -> None:
+def command(paths: tuple[Path, ...], semantic: bool, **flags: Any) -> None:
     """Record today's findings as fine, so that check passes.
 
     A stale finding comes back when its file drifts again.
     """
-    files = discover(paths, Configs(min_lines=min_lines), note)
+    configs = Configs(**flags)
+    files = discover(paths, configs, note)
     with open_cache() as cache, Terminal() as terminal:
         outcome = run.check(files, cache, terminal, semantic)
     new = [alarm.finding for alarm in run.unaccepted(outcome.alarms)]
     folders = [path.resolve() for path in paths or [Path()] if path.is_dir()]
     tops = {file.top for file in files} | {project_top(f) or f for f in folders}
-    run.accept(outcome, tops, folders)
-    for finding in new:
-        say(f"accepted {shown(finding.path)}: {finding.code} {finding.rule}")
-    for error in outcome.refused:
-        say(f"{shown(error.path)}: error: {error.message}", err=True)
+    for top in sorted(tops):
+        found = {a.entry for a in outcome.alarms if a.subject.file.top == top}
+        baseline.record(top, found, outcome.judged, folders)
+    say_all(f"accepted {shown(f.path)}: {f.code} {f.rule}" for f in new)
+    list_refusals(outcome.refused)
+    hint_at_exclude(outcome.refused, configs)
     for text in outcome.notes:
         note(text)
     commit = f" Commit {baseline.FILE_NAME}." if new else ""
