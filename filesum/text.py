@@ -16,11 +16,13 @@ def inert(text: str) -> str:
     """Return a printable line that no CI runner takes for a command.
 
     GitHub obeys ``::name`` at the start. It obeys ``##[name`` anywhere, as Azure and
-    TeamCity do ``##vso[`` and ``##teamcity[``. The escapes hold in JSON strings too.
+    TeamCity do ``##vso[`` and ``##teamcity[``.
     """
     line = printable(text)
     if "##" in line:
         line = re.sub(r"(?i)##(?=(?:vso|teamcity)?\[)", r"#\\u0023", line)
+    if line.lstrip().startswith("::"):
+        line = line.replace(":", "\\u003a", 1)
     return line
 
 

@@ -108,3 +108,6 @@ def _record(path: Path) -> Any:
         return {"error": str(error), "content": content}
     except MemoryError:
         return {"error": "out of memory while parsing it", "content": ""}
+    except Exception as error:  # A fault of ours must not cost the other files.
+        said = f"filesum failed on it ({error!r}); please report that"
+        return {"error": said, "content": ""}
