@@ -1,0 +1,101 @@
+"""Turn text into vectors with a small ready-made encoder, through ONNX Runtime."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from filesum.errors import FilesumError
+
+Vectors = NDArray[np.float32]
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_TOKENIZER, _NETWORK = "tokenizer.json", "onnx/model_quantized.onnx"
+
+
+class Embedder(Protocol):
+    """What search asks of an encoder."""
+
+    name: str  # Stored vectors last for as long as this stays the same.
+
+    def embed(self, texts: Sequence[str], tokens: int) -> Vectors:
+        """Return a row of length 1 for each text, of which it reads ``tokens``."""
+
+
+class MiniLM:
+    """all-MiniLM-L6-v2 in 8 bits, with mean pooling."""
+
+    name = f"{REPOSITORY}@{REVISION}"
+
+    def __init__(self, folder: Path) -> None:
+        # Its official builds report to Microsoft from the start, unless told not to.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # The threads take a text each.
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+            self._session = onnxruntime.InferenceSession(
+                folder / _NETWORK, options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # Neither library raises anything narrower.
+            raise FilesumError(
+                f"The embedder in {folder} is damaged ({error}). Delete "
+                f"{folder.parent.parent}, and `--semantic` downloads it again."
+            ) from error
+        self._tokenizer.no_padding()
+
+    def embed(self, texts: Sequence[str], tokens: int) -> Vectors:
+        """Return a row of length 1 for each text, of which it reads ``tokens``."""
+        self._tokenizer.enable_truncation(tokens)
+        sound = (text.encode(errors="replace").decode() for text in texts)
+        ids = [self._tokenizer.encode(text).ids for text in sound]
+        # No batches: 8-bit activations share a scale across one, so a text's vector
+        # would depend on its company.
+        pool = ThreadPoolExecutor(os.cpu_count())
+        try:
+            return np.stack([*pool.map(self._vector, ids)])
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _vector(self, ids: list[int]) -> Vectors:
+        row = np.array([ids], np.int64)
+        inputs = {
+            "input_ids": row,
+            "attention_mask": np.ones_like(row),
+            "token_type_ids": np.zeros_like(row),
+        }
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)  # [width]
+        return mean / np.linalg.norm(mean)
+
+
+def is_complete(folder: Path) -> bool:
+    """Say whether the folder has the embedder at the revision that filesum uses."""
+    files = (folder / file for file in (_TOKENIZER, _NETWORK))
+    return folder.name == REVISION and all(map(Path.is_file, files))
+
+
+def download() -> Path:
+    """Return the embedder's folder. Once its files are cached, nothing is sent."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(REPOSITORY, _NETWORK, revision=REVISION)
+        return Path(hf_hub_download(REPOSITORY, _TOKENIZER, revision=REVISION)).parent
+    # The hub's client raises its own errors, and those of its HTTP library.
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise FilesumError(
+            f"Could not download the embedder {REPOSITORY}: {cause} It is needed "
+            "once. Check your connection, HTTPS_PROXY and HF_HUB_OFFLINE, or search "
+            "without --semantic."
+        ) from error
