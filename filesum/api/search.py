@@ -110,6 +110,7 @@ def _embedder(
         folder = Path(os.fsdecode(stored or b""))
         if asked and not embedder.is_complete(folder):
             folder = embedder.download()
+        if asked or cache.pending:  # A full cache drops what was written longest ago.
             store.put("folder", os.fsencode(folder))
         try:
             if embedder.is_complete(folder):

@@ -10,7 +10,7 @@ from filesum.retrieval.lexical import Score
 from filesum.retrieval.terms import name_asked
 from filesum.sentences import words
 
-Likeness = Mapping[int, float]  # A definition's line, to its cosine with the query.
+Likeness = Mapping[int, float]  # Cosines with the query, by line. 0 is the file's own.
 
 _MEANING = 5.0  # A cosine's weight, where the best score by words has 1.
 _ALIKE = 0.35  # A file that has none of the words needs a cosine of this much.
@@ -128,9 +128,10 @@ def _definition_of(name: list[str], entry: Entry) -> Place | None:
 def _best(entry: Entry, score: Score, likeness: Likeness) -> Place:
     """Return the definition that fits best, or the file's top if none does."""
     best = max(score.parts.values(), default=0) or 1
+    lines = [0, *(place.line for place in entry.places[1:])]
     fits = [
-        score.parts.get(part, 0) / best + _MEANING * likeness.get(place.line, 0)
-        for part, place in enumerate(entry.places)
+        score.parts.get(part, 0) / best + _MEANING * likeness.get(line, 0)
+        for part, line in enumerate(lines)
     ]
     fits[0] /= 2  # The top has the imports, which name all that the rest uses.
     return entry.places[fits.index(max(fits))]

@@ -60,7 +60,8 @@ def likeness(
 def passages(path: PurePath, parts: Sequence[Part]) -> dict[int, str]:
     """Say each definition in words, by its line: its name, docstring, then code.
 
-    The embedder has read prose, so names are split, and syntax and repeats go.
+    Line 0 stands for the whole file. The embedder has read prose, so names are split,
+    and syntax and repeats go.
     """
     members: dict[str, list[str]] = {}
     for each, _ in parts:
@@ -81,7 +82,7 @@ def passages(path: PurePath, parts: Sequence[Part]) -> dict[int, str]:
         rest = [w for w in used if w[1:] and not w.isdigit() and w not in _SYNTAX]
         prose = " ".join(each.docstring.split()[:_PROSE_WORDS])[:_CODE_CHARACTERS]
         tail = " ".join(word for word in rest if word not in head)
-        found[each.line] = f"{' '.join(head)}: {prose} {tail}"
+        found[each.line if each.name else 0] = f"{' '.join(head)}: {prose} {tail}"
     return found
 
 

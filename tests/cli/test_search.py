@@ -171,7 +171,8 @@ def test_other_scripts_are_searched(app, text, query):
     "data",
     [
         b"\xef\xbb\xbf#\r\n\r\ndef caf\xc3\xa9():\r\n    pass\r\n",
-        b"# coding: latin-1\r\rdef caf\xe9():\r    pass",
+        b"# coding: latin-1\n\ndef caf\xe9():\n    pass",
+        b"#\r\rdef caf\xc3\xa9():\r    pass",
         "print 'old'\n\x0c\ndef café():\n    pass\nif (\n".encode(),
     ],
 )
