@@ -30,12 +30,12 @@ runs:
       name: Install filesum
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         home="$RUNNER_TEMP/filesum"
         python="$home/bin/python"
         if [ "$RUNNER_OS" = Windows ]; then python="$home/Scripts/python.exe"; fi
-        "$PYTHON" -I -m venv "$home"
+        "$BASE_PYTHON" -I -m venv "$home"
         "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
         echo "python=$python" >> "$GITHUB_OUTPUT"
 

@@ -76,7 +76,7 @@ def command(
     else:
         emit("".join(f"{line}\n" for line in lines))
     is_read = output_format == "text" or output_file  # The terminal is a person's.
-    if is_read:
+    if is_read or output_format not in ("json", "github"):  # Those two show them.
         list_refusals(report.errors)
     hint_at_exclude(report.errors, configs)
     for remark in report.notes:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from filesum.findings.json import dumped
-from filesum.findings.review import Checkout, Place, Remark, Review
+from filesum.findings.review import Checkout, Place, Remark, Review, unicode
 
 _REFUSED = "refused"
 
@@ -16,7 +16,7 @@ def lines(review: Review) -> list[str]:
     for remark, fingerprint in checkout.fingerprinted([*review.remarks, *errors]):
         issue = {
             "check_name": remark.code,
-            "description": f"{remark.code}: {remark.message}",
+            "description": f"{remark.code}: {unicode(remark.message)}",
             "severity": "major" if remark.code == _REFUSED else "minor",
             "fingerprint": fingerprint,
             "location": _location(remark.place, checkout),
@@ -29,4 +29,4 @@ def lines(review: Review) -> list[str]:
 
 def _location(place: Place, checkout: Checkout) -> dict[str, Any]:
     span = {"begin": place.line, "end": place.end_line or place.line}
-    return {"path": checkout.name(place.path), "lines": span}
+    return {"path": unicode(checkout.name(place.path)), "lines": span}

@@ -58,6 +58,11 @@ class Review:
     topics: Mapping[str, Topic] = field(default_factory=dict)  # By code.
 
 
+def unicode(text: str) -> str:
+    """Escape the bytes of a name that is not UTF-8, which strict parsers refuse."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 class Checkout:
     """Names files as a host does: from the repository's top, wherever we are run."""
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from filesum import __version__
 from filesum.findings.json import dumped
-from filesum.findings.review import Checkout, Place, Remark, Review, Topic
+from filesum.findings.review import Checkout, Place, Remark, Review, Topic, unicode
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _RELATED_KEPT = 100  # GitHub shows that many, and refuses a result with 1,000.
@@ -95,4 +95,4 @@ def _message(text: str) -> dict[str, str]:
     """Keep text from being read as a link, ``[a](b)``, or a placeholder, ``{0}``."""
     if "](" in text:
         text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
-    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", text)}
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", unicode(text))}

@@ -1,6 +1,7 @@
 """The formats that code hosts read."""
 
 import json
+import sys
 from contextlib import chdir
 
 import pytest
@@ -63,6 +64,13 @@ def test_sarif_takes_no_file_name_for_a_link_or_a_placeholder(repo):
     repo.write({"[a](b){0}.py": long("f")})
     [result] = json.loads(printed(repo, "sarif"))["runs"][0]["results"]
     assert r"\[a\](b){{0}}.py" in result["message"]["text"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names that are not UTF-8")
+@pytest.mark.parametrize("name", ["gitlab", "sarif"])
+def test_a_name_in_another_encoding_leaves_the_document_valid(repo, name):
+    whole = json.loads(printed(repo.write({"caf\udce9.py": long("f")}), name))
+    assert b"caf" in json.dumps(whole, ensure_ascii=False).encode()
 
 
 def test_a_clean_run_is_still_a_document(repo):
