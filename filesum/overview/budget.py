@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from filesum.errors import FilesumError
 from filesum.overview.formats import Target, render
+from filesum.overview.screen import first_screen
 from filesum.overview.survey import Entry, Overview
 from filesum.text import counted
 
@@ -38,12 +39,15 @@ def fit(overview: Overview, target: Target, tokens: int) -> Overview:
     tests = [entry for entry in order if entry.is_test]
     rest = order[len(tests) :]
     half = len(rest) // 2
+    has_screen = target.format != "json" and first_screen(overview)
     cuts = [
         *(("test", entry.path) for entry in tests),
         *(("names", entry.path) for entry in rest[:-_KEEP_NAMES] if entry.names),
         *(("module", entry.path) for entry in rest[:half]),
         *([("diagram", "")] if target.format == "markdown" else []),
-        *(("module", entry.path) for entry in rest[half:]),
+        *(("module", entry.path) for entry in rest[half:-_KEEP_NAMES]),
+        *([("folders", "")] if has_screen else []),
+        *(("module", entry.path) for entry in rest[half:][-_KEEP_NAMES:]),
         *(("start", path) for _, path in reversed(overview.entry_points)),
     ]
 
@@ -74,7 +78,7 @@ def _without(overview: Overview, cuts: set[tuple[str, str]], tokens: int) -> Ove
         return overview
     paths = {
         kind: {path for each, path in cuts if each == kind}
-        for kind in ("test", "names", "module", "start", "diagram")
+        for kind in ("test", "names", "module", "start", "diagram", "folders")
     }
     gone = paths["test"] | paths["module"]
     said = [
@@ -87,6 +91,7 @@ def _without(overview: Overview, cuts: set[tuple[str, str]], tokens: int) -> Ove
         ]
         if dropped
     ] + ["the diagram"] * len(paths["diagram"])
+    said += ["the list of folders"] * len(paths["folders"])
     return replace(
         overview,
         entries=[
@@ -102,5 +107,6 @@ def _without(overview: Overview, cuts: set[tuple[str, str]], tokens: int) -> Ove
         ],
         entry_points=[p for p in overview.entry_points if p[1] not in paths["start"]],
         has_diagram=not paths["diagram"],
+        has_screen=not paths["folders"],
         left_out=f"Left out to fit {tokens} tokens: {', '.join(said)}.",
     )

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from filesum.languages.python.imports import dotted, folder_of
 from filesum.overview.survey import Entry, Overview
 from filesum.text import counted
 
@@ -78,14 +77,7 @@ def _strongest(weights: Counter[tuple[str, str]]) -> list[tuple[str, str]]:
 
 def _packages(entries: list[Entry]) -> dict[str, str]:
     """Name each file's box: its package, cut to the deepest level that stays small."""
-    parts = {
-        entry.path: dotted(f"{folder_of(entry.path)}/__init__.py", entry.root).split(
-            "."
-        )
-        if folder_of(entry.path) != entry.root
-        else [entry.name]
-        for entry in entries
-    }
+    parts = {entry.path: entry.package for entry in entries}
 
     def at(depth: int) -> dict[str, str]:
         return {path: ".".join(names[:depth]) for path, names in parts.items()}

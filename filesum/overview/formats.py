@@ -1,29 +1,37 @@
-"""Write a map as markdown, llms.txt or JSON, and read its generated lines back."""
+"""Write a map as markdown, llms.txt or JSON."""
 
 import html
 import json
 import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from filesum.languages.python.imports import folder_of
+from filesum.languages.structure import folder_of, folders_above
 from filesum.overview.diagram import draw
-from filesum.overview.survey import Entry, Overview
+from filesum.overview.screen import about, first_screen
+from filesum.overview.survey import Entry, Folder, Overview
 from filesum.text import counted, printable
 
 JSON_FORMAT = 1
+JSON_ROWS = {
+    "projects": ("folder", "name", "description"),
+    "entry_points": ("run", "path"),
+    "folders": ("path", "summary", "modules", "is_test"),
+    "modules": (
+        "path", "name", "project", "summary", "origin", "names", "imports",
+        "importers", "is_test",
+    ),
+}  # fmt: skip
 NAMES = ("markdown", "llms", "json")
 SIGNATURE = "Made by `filesum docs`"
 _CENTRAL = 8
-_MISSING = "*(no docstring)*"
-_GENERATED = re.compile(
-    r"^ *- .*?(?<!\\)\]\(([^ )]+)\)\**: (.*) \*\(generated\)\*", re.MULTILINE
-)
+_HOLDS = 4
+MISSING = "*(no docstring)*"
+LISTS = ("each long or documented module", "every module")
+Item = Entry | Folder
 
 
 @dataclass(frozen=True)
@@ -53,27 +61,6 @@ def render(overview: Overview, target: Target) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def generated_lines(text: str, overview: Overview, target: Target) -> dict[str, str]:
-    """Return the model's lines in an earlier map, by path."""
-    if target.format == "json":
-        with suppress(ValueError, KeyError, TypeError):
-            modules = json.loads(text)["modules"]
-            return {
-                m["path"]: str(m["summary"])
-                for m in modules
-                if m["origin"] == "generated"
-            }
-        return {}
-    found = {
-        address: html.unescape(re.sub(r"\\(.)", r"\1", line))
-        for address, line in _GENERATED.findall(text)
-    }
-    addresses = {entry.path: target.address(entry.path) for entry in overview.entries}
-    return {
-        path: found[address] for path, address in addresses.items() if address in found
-    }
-
-
 def escape(text: str) -> str:
     """Make text inert in markdown and in the HTML that it may hold."""
     special = r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])"
@@ -92,6 +79,8 @@ def central(overview: Overview) -> list[Entry]:
 def _markdown(overview: Overview, target: Target) -> Iterator[str]:
     mark = "##" if target.is_section else "#"
     yield from _opening(overview, mark)
+    if screen := _screen(overview, target, "  "):
+        yield f"{mark}# Folders\n\n{screen}"
     starts, leaned_on = _start_here(overview, target)
     if starts or leaned_on:
         yield f"{mark}# Start here"
@@ -101,36 +90,71 @@ def _markdown(overview: Overview, target: Target) -> Iterator[str]:
         yield f"{mark}# Imports"
         yield "\n".join(["```mermaid", *diagram.lines, "```"])
         yield diagram.caption
-    for home, entries in _by_project(overview):
+    items = _items(overview)
+    for home, part in _by_project(items):
         project = overview.projects.get(home)
         if project and project != overview.title:
             yield f"{mark}# {escape(project.name)} ({escape(home)}/)"
             yield escape(project.description)
         else:
             yield f"{mark}# Modules"
-        yield "\n".join(_tree(entries, home, target))
-    if tests := [entry for entry in overview.entries if entry.is_test]:
+        yield "\n".join(_tree(part, home, overview, target))
+    if tests := [item for item in items if item.is_test]:
         yield f"{mark}# Tests"
-        yield f"<details>\n<summary>{counted(len(tests), 'module')}</summary>"
-        yield "\n".join(_tree(tests, "", target))
+        listed = sum(isinstance(item, Entry) for item in tests)
+        held = counted(listed, "module") if listed else counted(len(tests), "folder")
+        yield f"<details>\n<summary>{held}</summary>"
+        yield "\n".join(_tree(tests, "", overview, target))
         yield "</details>"
 
 
 def _llms(overview: Overview, target: Target) -> Iterator[str]:
     yield from _opening(overview, "#")
+    if screen := _screen(overview, target, ""):
+        yield f"## Folders\n\n{screen}"
     if starts := "\n".join(filter(None, _start_here(overview, target))):
         yield f"## Start here\n\n{starts}"
-    sections: dict[str, list[Entry]] = {}
-    for _, entries in _by_project(overview):
-        for entry in sorted(entries, key=_reading_order):
-            folder = folder_of(entry.path)
+    everything = _items(overview)
+    sections: dict[str, list[Item]] = {}
+    for _, items in _by_project(everything):
+        for item in sorted(items, key=_reading_order):
+            folder = _own_folder(item)
             sections.setdefault(f"{folder}/" if folder else "Top level", []).append(
-                entry
+                item
             )
-    sections["Optional"] = [entry for entry in overview.entries if entry.is_test]
-    for title, entries in sections.items():
-        items = [f"- {target.link(e.name, e.path)}{_about(e)}" for e in entries]
-        yield "\n".join([f"## {escape(title)}\n", *items]) if items else ""
+    tests = [item for item in everything if item.is_test]
+    sections["Optional"] = sorted(tests, key=lambda item: item.path.split("/"))
+    for title, items in sections.items():
+        lines = [
+            f"- {target.link(item.name, item.path)}{_about(item, overview)}"
+            if isinstance(item, Entry)
+            else f"- {target.link(item.path + '/', item.path)}{_about(item, overview)}"
+            for item in items
+        ]
+        yield "\n".join([f"## {escape(title)}\n", *lines]) if lines else ""
+
+
+def _items(overview: Overview) -> list[Item]:
+    """Return the listed modules, and the folders that none of them speaks for."""
+    headed = {folder_of(e.path) for e in overview.entries if e.heads_folder}
+    paths = overview.folders.keys() - headed
+    if overview.left_out:
+        paths &= {folder_of(entry.path) for entry in overview.entries}
+    return [*overview.entries, *(overview.folders[path] for path in sorted(paths))]
+
+
+def _screen(overview: Overview, target: Target, indent: str) -> str:
+    lines = []
+    for depth, folder in first_screen(overview):
+        if isinstance(folder, int):
+            line = f"*and {folder:,} more*" if indent else ""
+        else:
+            size = counted(about(folder.modules), "module")
+            size = size if folder.modules < 10 else size.replace(" ", "+ ")
+            line = f"{target.link(folder.path + '/', folder.path)}"
+            line += f"{_about(folder, overview)} ({size})"
+        lines += [f"{indent * depth}- {line}"] if line else []
+    return "\n".join(lines)
 
 
 def _opening(overview: Overview, mark: str) -> Iterator[str]:
@@ -138,7 +162,9 @@ def _opening(overview: Overview, mark: str) -> Iterator[str]:
     yield (
         f"> {escape(overview.title.description)}" if overview.title.description else ""
     )
-    yield f"{SIGNATURE}: each long or documented module, with its main public names."
+    stamp = f" (layout {overview.layout})" if overview.layout > 1 else ""
+    lists = LISTS[overview.lists_all]
+    yield f"{SIGNATURE}{stamp}: {lists}, with its main public names."
     yield overview.left_out
 
 
@@ -147,8 +173,8 @@ def _start_here(overview: Overview, target: Target) -> tuple[str, str]:
 
     def item(path: str, remark: str) -> str:
         summary = _summary(by_path[path]) if path in by_path else ""
-        about = f": {summary}" if summary not in ("", _MISSING) else ""
-        return f"- {target.link(path, path)}{about} ({remark})"
+        said = f": {summary}" if summary not in ("", MISSING) else ""
+        return f"- {target.link(path, path)}{said} ({remark})"
 
     ways: dict[str, list[str]] = {}
     for how, path in overview.entry_points:
@@ -161,42 +187,61 @@ def _start_here(overview: Overview, target: Target) -> tuple[str, str]:
     return "\n".join(starts), "\n".join(leaned_on)
 
 
-def _by_project(overview: Overview) -> list[tuple[str, list[Entry]]]:
-    entries = sorted(
-        (e for e in overview.entries if not e.is_test), key=lambda e: e.project
-    )
-    groups = [
-        (home, list(group)) for home, group in groupby(entries, lambda e: e.project)
-    ]
-    return sorted(groups, key=lambda group: all(entry.is_aside for entry in group[1]))
+def _by_project(items: list[Item]) -> list[tuple[str, list[Item]]]:
+    groups: dict[str, list[Item]] = {}
+    for item in items:
+        # A folder above a project, or the project's own, is in the section's title.
+        if not item.is_test and item.path.startswith(f"{item.project}/".lstrip("/")):
+            groups.setdefault(item.project, []).append(item)
+    return sorted(groups.items(), key=lambda g: (all(e.is_aside for e in g[1]), g[0]))
 
 
-def _reading_order(entry: Entry) -> tuple[bool, list[str], bool, str]:
+def _own_folder(item: Item) -> str:
+    return folder_of(item.path) if isinstance(item, Entry) else item.path
+
+
+def _reading_order(item: Item) -> tuple[bool, list[str], bool, str]:
     """The product before its examples; a package's own files before its children."""
-    is_module = not entry.path.endswith("/__init__.py")
-    return entry.is_aside, entry.path.split("/")[:-1], is_module, entry.path
+    is_module = isinstance(item, Entry) and not item.heads_folder
+    folder = _own_folder(item)
+    return item.is_aside, folder.split("/") if folder else [], is_module, item.path
 
 
-def _tree(entries: list[Entry], home: str, target: Target) -> Iterator[str]:
-    """Nest modules under their folders. A package's line is its ``__init__.py``."""
+def _tree(
+    items: list[Item], home: str, overview: Overview, target: Target
+) -> Iterator[str]:
+    """Nest modules under their folders. A module may speak for its folder."""
     shown: list[str] = []
-    for entry in sorted(entries, key=_reading_order):
-        *folders, name = entry.path.removeprefix(home).lstrip("/").split("/")
-        if entry.root != home and len(folders) > 1 and not entry.is_test:
-            folders[:2] = ["/".join(folders[:2])]  # src/ is no level of the hierarchy.
-        is_package = name == "__init__.py" and bool(folders)
-        for depth, folder in enumerate(folders):
-            if folders[: depth + 1] != shown[: depth + 1]:
-                label = f"**{escape(folder)}/**"
-                if is_package and depth == len(folders) - 1:
-                    label = (
-                        f"**{target.link(folder + '/', entry.path)}**{_about(entry)}"
-                    )
-                yield f"{'  ' * depth}- {label}"
+    for item in sorted(items, key=_reading_order):
+        inside = item.path if isinstance(item, Entry) else f"{item.path}/"
+        folders = [f for f in reversed(folders_above(inside)) if len(f) > len(home)]
+        if item.root != home and not item.is_test and folders:
+            if overview.layout == 1:
+                folders = folders[len(folders) > 1 :]  # src/ is no level of its own.
+            elif not _holds_modules(folders[0], overview):
+                folders = folders[1:]
+        heads = isinstance(item, Folder) or (item.heads_folder and bool(folders))
+        for depth, path in enumerate(folders):
+            if folders[: depth + 1] == shown[: depth + 1]:
+                continue
+            name = path[len(folders[depth - 1] if depth else home) :].lstrip("/") + "/"
+            label = f"**{escape(name)}**"
+            if heads and path == folders[-1] and isinstance(item, Entry):
+                label = f"**{target.link(name, item.path)}**{_about(item, overview)}"
+            elif path in overview.folders:
+                label += _about(overview.folders[path], overview)
+            yield f"{'  ' * depth}- {label}"
         shown = folders
-        if not is_package:
-            indent = "  " * len(folders)
-            yield f"{indent}- {target.link(name, entry.path)}{_about(entry)}"
+        if isinstance(item, Entry) and not heads:
+            link = target.link(item.path.rpartition("/")[2], item.path)
+            yield f"{'  ' * len(folders)}- {link}{_about(item, overview)}"
+
+
+def _holds_modules(path: str, overview: Overview) -> bool:
+    """Say whether a folder is more than the way to one other folder."""
+    folder = overview.folders[path]
+    inner = overview.folders.get(f"{path}/{''.join(folder.holds[:1])}".rstrip("/"))
+    return not inner or inner is folder or inner.modules != folder.modules
 
 
 def _summary(entry: Entry) -> str:
@@ -204,15 +249,27 @@ def _summary(entry: Entry) -> str:
         "docstring": "{}",
         "generated": "{} *(generated)*",
         "error": "*(not read)* {}",
-        "missing": _MISSING,
+        "missing": MISSING,
         "none": "",
     }[entry.origin].format(escape(entry.summary))
 
 
-def _about(entry: Entry) -> str:
-    names = ", ".join(f"`{name}`" for name in entry.names)
-    about = " · ".join(filter(None, [_summary(entry), names]))
-    return f": {about}" if about else ""
+def _about(item: Item, overview: Overview) -> str:
+    if isinstance(item, Folder):
+        said = escape(item.summary) or _holds(item)
+    else:
+        summary = _summary(item)
+        if item.heads_folder and overview.folders and item.origin == "none":
+            summary = _holds(overview.folders[folder_of(item.path)])
+        names = ", ".join(f"`{name}`" for name in item.names)
+        said = " · ".join(filter(None, [summary, names]))
+    return f": {said}" if said else ""
+
+
+def _holds(folder: Folder) -> str:
+    """Describe a folder that nobody has summed up, by what is in it."""
+    names = [*map(escape, folder.holds[:_HOLDS]), *["…"] * (len(folder.holds) > _HOLDS)]
+    return f"*Holds {', '.join(names) or 'no other module'}*"
 
 
 def _code(text: str) -> str:
@@ -220,9 +277,9 @@ def _code(text: str) -> str:
 
 
 def _as_json(overview: Overview) -> dict[str, object]:
-    fields = "path name project summary origin names imports importers is_test".split()  # noqa: SIM905
-    return {
+    data: dict[str, object] = {
         "format": JSON_FORMAT,
+        "layout": overview.layout,
         "about": SIGNATURE,
         "name": overview.title.name,
         "description": overview.title.description,
@@ -235,5 +292,20 @@ def _as_json(overview: Overview) -> dict[str, object]:
             {"run": how, "path": path} for how, path in overview.entry_points
         ],
         "central": [entry.path for entry in central(overview)],
-        "modules": [{key: getattr(e, key) for key in fields} for e in overview.entries],
+        "folders": _rows(_json_folders(overview), "folders"),
+        "modules": _rows(overview.entries, "modules"),
     }
+    if overview.layout == 1:
+        del data["layout"], data["folders"]
+    return data
+
+
+def _json_folders(overview: Overview) -> list[Folder]:
+    kept = {folder_of(entry.path) for entry in overview.entries}
+    return [
+        f for p, f in overview.folders.items() if p in kept or not overview.left_out
+    ]
+
+
+def _rows(items: Sequence[Item], kind: str) -> list[dict[str, object]]:
+    return [{key: getattr(item, key) for key in JSON_ROWS[kind]} for item in items]

@@ -3,18 +3,21 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 
 from filesum.errors import FilesumError
-from filesum.overview.formats import SIGNATURE
+from filesum.languages import SUFFIXES
+from filesum.overview import earlier
+from filesum.overview.survey import LAYOUT
+from filesum.project import atomic
 
 START, END = "<!-- filesum:start -->", "<!-- filesum:end -->"
-# A fenced block is matched only so that the markers in it are passed over.
 _MARKER = re.compile(
-    rb"^(`{3,}|~{3,})[^\n]*\n(?:.*?\n)??\1"
-    rb"|(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(<!-- filesum:start -->)"
-    rb"|(?<!`)(<!-- filesum:end -->)",
-    re.MULTILINE | re.DOTALL,
+    rb"(?:^|(?<=\A\xef\xbb\xbf))[ \t]*(<!-- filesum:start -->)|(<!-- filesum:end -->)",
+    re.MULTILINE,
 )
+_NUMBERED = re.compile(r"<!-- filesum@(\d+) -->")
+_ADVICE = f"Put the lines {START} and {END} where the map belongs, or delete the file."
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Page:
         """The map that is there now."""
         return self.ours.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
+    @property
+    def layout(self) -> int | None:
+        """The layout of that map, if there is one."""
+        return earlier.layout_of(self.text)
+
     def holding(self, text: str) -> bytes:
         """Return the file with a new map, in the line endings that it has."""
         first_line = (self.before + self.ours + self.after).partition(b"\n")[0]
@@ -41,23 +49,97 @@ class Page:
         """Say whether the file holds this map."""
         return self.text.strip() == text.strip()
 
+    def objection(self, path: Path, text: str) -> str:
+        """Say what of a person's would be lost by writing this map, if anything."""
+        added = None if self.before else earlier.addition(self.text, text)
+        if added is None:
+            return ""
+        quoted = (
+            shorten(added, 70, placeholder=" …") if " " in added[:60] else added[:70]
+        )
+        return (
+            f"{path} holds text that filesum did not write, and would lose: {quoted} "
+            f"To keep it, move it out of the map, and put the lines {START} and {END} "
+            "around the map. Otherwise delete it."
+        )
+
 
 def read_page(path: Path) -> Page:
-    """Read the output file, refusing one whose text the map would destroy."""
-    if path.resolve().suffix in (".py", ".pyw", ".pyi"):
+    """Read the output file, refusing one that has no place for a map."""
+    data = atomic.read(path) or b""
+    if path.resolve().suffix in (*SUFFIXES, ".pyw", ".pyi"):
         raise FilesumError(
             f"{path} is Python source, which `filesum docs` never edits."
         )
-    data = path.read_bytes() if path.is_file() else b""
-    markers = [match for match in _MARKER.finditer(data) if not match[1]]
-    if [match.lastindex for match in markers] == [2, 3]:
+    return _cut(path, data)
+
+
+def write_page(path: Path, text: str) -> bool:
+    """Put the map into the file as it is by now. Say whether that changed it."""
+
+    def change(data: bytes | None) -> bytes | None:
+        if (page := _cut(path, data or b"")).is_current(text):
+            return None
+        if objection := page.objection(path, text):
+            raise FilesumError(objection)
+        return page.holding(text)
+
+    return atomic.update(path, change)
+
+
+def _cut(path: Path, data: bytes) -> Page:
+    page = Page(ours=data)
+    is_json_map = data.lstrip().startswith(b"{") and page.layout
+    if markers := [] if is_json_map else _markers(path, data):
+        if [match.lastindex for match in markers] != [1, 2]:
+            raise FilesumError(
+                f"{path} must have one {START} and then one {END}, outside code blocks."
+            )
         start, end = markers[0].end(), markers[1].start()
-        return Page(data[:start], data[start:end], data[end:])
-    if markers:
-        raise FilesumError(f"{path} must have one {START} and then one {END}.")
-    if data.strip() and SIGNATURE.encode() not in data:
+        page = Page(data[:start], data[start:end], data[end:])
+    elif data.strip() and not page.layout:
+        in_code = " Markers in a code block do not count." * (START.encode() in data)
         raise FilesumError(
-            f"{path} holds text that is not a map in UTF-8. Put the lines {START} and "
-            f"{END} where the map belongs, or delete the file."
+            f"{path} holds text that is not a map in UTF-8. {_ADVICE}{in_code}"
         )
-    return Page(ours=data)
+    if (page.layout or 0) > LAYOUT:
+        raise FilesumError(f"{path} is a map of layout {page.layout}; upgrade filesum.")
+    return page
+
+
+def _markers(path: Path, data: bytes) -> list[re.Match[bytes]]:
+    """Return the markers that are comments, and not examples in code."""
+    found = list(_MARKER.finditer(data))
+    if not found or path.suffix in (".html", ".htm"):
+        return found
+    numbers = iter(range(len(found)))
+
+    def numbered(match: re.Match[bytes]) -> bytes:
+        return match[0].partition(b"<")[0] + b"<!-- filesum@%d -->" % next(numbers)
+
+    text = _MARKER.sub(numbered, data).decode("utf-8-sig", "replace")
+    real = {int(number) for number in _NUMBERED.findall(_raw_html(text))}
+    for at in range(len(found) - 1):
+        # Release 0.1.0 wrote maps after an indented start, as in a MkDocs admonition.
+        start, end = found[at : at + 2]
+        between = Page(ours=data[start.end() : end.start()])
+        if start[1] and real == {at + 1} and between.layout:
+            real.add(at)
+    return [match for at, match in enumerate(found) if at in real]
+
+
+def _raw_html(text: str) -> str:
+    """Return the parts of a markdown page that reach the reader as HTML."""
+    from markdown_it import MarkdownIt
+
+    options = {"maxNesting": 200}  # Each folder of the map takes two.
+    blocks = MarkdownIt("commonmark", options).disable("inline").parse(text)
+    inline = MarkdownIt("commonmark")
+    tokens = blocks + [
+        token
+        for block in blocks
+        if block.type == "inline" and _NUMBERED.search(block.content)
+        for token in inline.parseInline(block.content)[0].children or []
+    ]
+    html = "\n".join(token.content for token in tokens if token.type.startswith("html"))
+    return re.sub(r"(?is)<(pre|code)\b.*?(?:</\1>|\Z)", "", html)
