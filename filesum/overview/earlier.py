@@ -94,12 +94,12 @@ def addition(text: str, fresh: str) -> str | None:
     known, after = set(new), dict(pairwise(new))
     heads = {_head(line): line for line in new}
     in_conflict = bool(_CONFLICT.search(text))
-    previous, seen, is_signed = "", set(), False
+    previous, seen, is_signed, in_start = "", set[str](), False, False
     for line in lines:
         if _CONFLICT.fullmatch(line):
             continue
         if line.startswith("#"):
-            seen = set()
+            seen, in_start = set(), line.endswith("# Start here")
         if _SIGNED.fullmatch(line):
             is_signed = is_ours = True
         elif not is_signed:
@@ -109,9 +109,11 @@ def addition(text: str, fresh: str) -> str | None:
                 and (in_conflict or _describes(previous, after, "# .*", "> .*"))
             )
         elif item := _ITEM.fullmatch(line):
-            is_again = item["address"] in seen and not in_conflict
+            is_again = item["address"] in seen and not (in_conflict or in_start)
             is_ours = line in known or (
-                not is_again and _is_our_item(item, heads.get(_head(line), ""))
+                not is_again
+                and (line.endswith(")") or not in_start)
+                and _is_our_item(item, heads.get(_head(line), ""))
             )
             seen |= {item["address"]} - {None}
         else:
@@ -119,7 +121,6 @@ def addition(text: str, fresh: str) -> str | None:
                 bool(re.fullmatch(_TEXT, line))
                 and _describes(previous, after, r"## .* \(.*/\)", r"[^-#].*")
             )
-            seen = set() if line.endswith(":") else seen
         if not is_ours:
             return line
         previous = line

@@ -31,7 +31,7 @@ def select(
 
 
 def manifests(top: Path, tracked_only: bool) -> Callable[[str], bytes]:
-    """Return a reader of packaging files, which gives b"" for one that doesn't count."""
+    """Return a reader of packaging files. One that does not count is empty."""
     untracked: set[str] = set()
     if tracked_only and git_top(top) == top:
         with suppress(GitUnavailableError):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from posixpath import splitext
 from textwrap import shorten
 from typing import Literal
 
@@ -168,7 +169,7 @@ def _folder(path: str, entries: list[Entry], project: Project | None) -> Folder:
     for entry in entries:
         name, slash, _ = entry.path[len(path) + 1 :].partition("/")
         if slash or not entry.heads_folder:
-            weights[name + slash] += entry.importers
+            weights[name + slash if slash else splitext(name)[0]] += entry.importers
         elif entry.origin == "docstring":
             summary = entry.summary
     # A folder belongs with the product if anything in it does.

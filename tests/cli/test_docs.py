@@ -43,7 +43,7 @@ def test_the_map_has_the_hierarchy_the_starts_and_the_imports(repo):
     text = page(repo)
     assert text.startswith("# shop\n\n> Sell things.\n")
     assert (
-        "  - **core/**\n"
+        "  - **core/**: *Holds money*\n"
         "    - [money.py](src/shop/core/money.py): Count Money. · `Money`\n"
     ) in text
     assert "(src/shop/web/views.py): *(no docstring)* · `Invoice`" in text

@@ -35,8 +35,8 @@ def repo(repo):
     [
         "# Mine\n\n| [Map](docs/map.md) | Made by `filesum docs`. |\n",
         "# Mine\n\nMade by `filesum docs`\n\nAnd by me.\n",
-        "# Mine\n\n```\nMade by `filesum docs`: each long or documented module, with its"
-        " main public names.\n```\n",
+        "# Mine\n\n```\nMade by `filesum docs`: each long or documented module, with"
+        " its main public names.\n```\n",
         '{"note": "Made by `filesum docs`"}',
         f"# Mine\n\n    {START}\n    example\n    {END}\n",
         f"# Mine\n\n\t{START}\n\t{END}\n",

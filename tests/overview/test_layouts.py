@@ -20,19 +20,19 @@ def test_all_lists_short_files_and_every_folder_has_a_line(repo):
     repo.write({"p/b/c/y.py": code("f"), "p/b/z.py": "import p.b.c.y"})
     assert page(repo).endswith(
         "- **[p/](p/__init__.py)**: The p.\n"
-        "  - **a/**: *Holds x.py*\n"
-        "  - **b/**: *Holds c/, z.py*\n"
-        "    - **c/**: *Holds y.py*\n"
+        "  - **a/**: *Holds x*\n"
+        "  - **b/**: *Holds c/, z*\n"
+        "    - **c/**: *Holds y*\n"
     )
     assert page(repo, "--all").endswith(
-        "  - **[a/](p/a/__init__.py)**: *Holds x.py*\n"
+        "  - **[a/](p/a/__init__.py)**: *Holds x*\n"
         "    - [x.py](p/a/x.py)\n"
-        "  - **b/**: *Holds c/, z.py*\n"
+        "  - **b/**: *Holds c/, z*\n"
         "    - [z.py](p/b/z.py)\n"
-        "    - **c/**: *Holds y.py*\n"
+        "    - **c/**: *Holds y*\n"
         "      - [y.py](p/b/c/y.py): `f`\n"
     )
-    assert "- [p/b/c/](p/b/c): *Holds y.py*" in page(repo, "--format=llms")
+    assert "- [p/b/c/](p/b/c): *Holds y*" in page(repo, "--format=llms")
     folders = json.loads(page(repo, "--format=json"))["folders"]
     assert [(each["path"], each["modules"]) for each in folders] == [
         ("p", 5), ("p/a", 2), ("p/b", 2), ("p/b/c", 1),

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from os.path import commonprefix
 
 from filesum.languages.python.packaging import Packaging, canonical
 from filesum.languages.python.roles import is_test
@@ -148,7 +147,7 @@ class DeclaredGraph(Graph):
             key=lambda each: (
                 self._homes[each] != self._homes[path],
                 self._names[each] != name,
-                -len(commonprefix([folder + "/", each])),
+                -len({*folders_above(path)} & {*folders_above(each)}),
             ),
             default=None,
         )
