@@ -4,10 +4,9 @@ import json
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filesum import rules
 from filesum.errors import FilesumError
@@ -19,8 +18,7 @@ FORMAT = 1
 CLONE = "clone"  # In place of a rule, on an accepted group of clones.
 
 
-@dataclass(frozen=True, order=True)
-class Entry:
+class Entry(NamedTuple):
     """One accepted finding. One with a ``docstring`` holds for that wording only."""
 
     path: str
@@ -68,7 +66,7 @@ class Baseline:
             raise FilesumError(
                 f"{self.path} is a link to a file that is no baseline. Remove it."
             )
-        rows = [{k: v for k, v in vars(e).items() if v} for e in sorted(entries)]
+        rows = [{k: v for k, v in e._asdict().items() if v} for e in sorted(entries)]
         lines = [json.dumps(row) + "\n" for row in [{"format": FORMAT}, *rows]]
         atomic.write(self.path, "".join(lines).encode(), within=self.top)
 
