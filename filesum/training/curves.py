@@ -1,10 +1,13 @@
 """Draw a run's losses and learning rate."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
 from matplotlib.figure import Figure
+
+from filesum.project import atomic
 
 CURVES_FILE = "curves.png"
 
@@ -26,4 +29,5 @@ def draw(log: Sequence[dict[str, float]], folder: Path) -> None:
     losses.legend()
     rates.plot(steps, [entry["learning_rate"] for entry in log])
     rates.set(xlabel="step", ylabel="learning rate")
-    figure.savefig(folder / CURVES_FILE)
+    figure.savefig(picture := io.BytesIO(), format="png")
+    atomic.write(folder / CURVES_FILE, picture.getvalue())

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from filesum.errors import FilesumError
@@ -49,8 +49,8 @@ def save_state(
         for name, tensor in members.items()
     }
     about = {"progress": json.dumps(asdict(progress)), "format": str(FORMAT)}
-    with atomic.replacing(folder / STATE_FILE) as scratch:
-        save_file(tensors, scratch, about | {"sha256": _digest(tensors)})
+    data = save(tensors, about | {"sha256": _digest(tensors)})
+    atomic.write(folder / STATE_FILE, data)
 
 
 def load_state(
