@@ -5,29 +5,34 @@ import re
 from bisect import bisect, bisect_left
 from collections.abc import Iterator
 
-from filesum import rules
-from filesum.errors import RefusedError
-from filesum.languages.python import parsing
+from filesum.languages.python import lexing, notices, parsing, stray
 from filesum.languages.python.scripts import runs_unguarded
-from filesum.languages.record import GENERATED, NOTEBOOK, Module
+from filesum.languages.record import GENERATED, NO_CODE, NOTEBOOK, Module
 from filesum.sentences import first_sentence, topic
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_NOTEBOOK = re.compile(
+_CELL = re.compile(
     r"\n(?:# ?%%(?:[ \n]|$)|# In\[[\d ]*\]:|# (?:Databricks|Fabric) notebook source"
-    r"|# ---\n# jupyter:|# <(?:nbformat|codecell)>|app = marimo\.App\()"
+    r"|# ---\n# jupyter:|# <(?:nbformat|codecell)>)"
 )
-_IGNORE = re.compile(r"#\s*filesum:\s*ignore(?:\s*\[([^\]]*)\]|\s*(?:#|$))")
-_NOQA = re.compile(r"#.*\bnoqa\s*:[\w, ]*\bD10[04]\b", re.IGNORECASE)
 
 
 def analyse(data: bytes) -> Module:
     """Parse source, and record it."""
     text = parsing.decode(data)
-    tree = parsing.parse(text)
+    lines = text.count("\n") + (text[-1:] not in ("", "\n"))
+    try:
+        tree, newer_syntax = parsing.parse_any(text)
+    except parsing.TooLargeError:
+        docstring: str | None = parsing.leading_docstring(text)[0] or None
+        if not notices.is_generated(text, docstring or ""):
+            raise
+        summary = first_sentence(docstring or "")
+        return Module(lines, docstring, summary, skip=GENERATED)
     docstring = ast.get_docstring(tree)
-    stray, misplaced = (None, "") if docstring is not None else _misplaced(tree.body)
-    at = tree.body[0] if docstring is not None else stray
+    at, misplaced = (
+        stray.misplaced(tree.body) if docstring is None else (tree.body[0], "")
+    )
     top = list(_statements(tree.body, into=()))
     sizes = {
         name: (node.end_lineno or 0) - node.lineno + 1
@@ -50,14 +55,14 @@ def analyse(data: bytes) -> Module:
     if any("__getattr__" in _names(node) for node in top):
         imported.add("*")
     return Module(
-        lines=text.count("\n") + (text[-1:] not in ("", "\n")),
+        lines=lines,
         docstring=docstring,
         summary=first_sentence(docstring or ""),
         echoes=count_echoes(docstring or "", text),
         position=[at.lineno, at.col_offset + 1] if at else [1, 1],
         misplaced=misplaced,
         skip=_reason_to_skip(text, tree, docstring),
-        ignored=_ignored(text),
+        ignored=notices.ignored(text),
         public={name: size for name, size in sizes.items() if name[0] != "_"},
         methods={n.name: _methods(n) for n in top if isinstance(n, ast.ClassDef)},
         defined=sorted(defined),
@@ -68,6 +73,7 @@ def analyse(data: bytes) -> Module:
         reexported=_reexported(top),
         is_script=any(map(_is_main_guard, tree.body)),
         runs=runs_unguarded(text, tree),
+        newer_syntax=newer_syntax,
     )
 
 
@@ -160,58 +166,32 @@ def _is_main_guard(node: ast.stmt) -> bool:
     return False
 
 
-def _misplaced(body: list[ast.stmt]) -> tuple[ast.stmt | None, str]:
-    first = next(
-        (n for n in body if not isinstance(n, ast.Import | ast.ImportFrom)), None
-    )
-    match first:
-        case ast.Expr(value=ast.JoinedStr()):
-            return first, "is an f-string"
-        case ast.Expr(value=ast.Constant(value=str(text))) if _is_prose(text):
-            return first, "comes after the imports"
-    return None, ""
-
-
-def _is_prose(text: str) -> bool:
-    """Code and licences are put in strings too, as a way to comment them out."""
-    try:
-        body = parsing.parse(text.strip()).body
-    except RefusedError:
-        body = []
-    is_code = any(
-        not isinstance(node, ast.Expr | ast.AnnAssign)
-        or isinstance(node.value, ast.Call)
-        for node in body
-    )
-    return not is_code and bool(first_sentence(text))
-
-
 def _reason_to_skip(text: str, tree: ast.Module, docstring: str | None) -> str:
     code = tree.body[docstring is not None :]
-    if parsing.is_generated(text, docstring or ""):
+    if notices.is_generated(text, docstring or ""):
         return GENERATED
-    if _NOTEBOOK.search("\n" + text) and _NOTEBOOK.search(
-        "\n" + _outside_strings(text, tree)
-    ):
+    if _is_notebook(text, tree):
         return NOTEBOOK
     match code:
         case [] | [ast.Pass()] | [ast.Expr(value=ast.Constant())]:
-            return "no code"
+            return NO_CODE
         case [ast.Expr(value=ast.Dict() | ast.List() | ast.Tuple() | ast.Set())]:
             return "literal-only manifest"
     return "uses __doc__" if "__doc__" in text and _uses_doc(text, tree) else ""
 
 
-def _outside_strings(text: str, tree: ast.Module) -> str:
-    """Drop the lines that lie inside a string, where a comment is only text."""
-    inside = {
-        number
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Constant | ast.JoinedStr)
-        for number in range(node.lineno + 1, node.end_lineno or 0)
-    }
-    lines = enumerate(text.split("\n"), 1)
-    return "\n".join(line for number, line in lines if number not in inside)
+def _is_notebook(text: str, tree: ast.Module) -> bool:
+    if "marimo.App" in text:
+        for node in tree.body:
+            match node:
+                case ast.Assign(
+                    value=ast.Call(ast.Attribute(ast.Name("marimo"), "App"))
+                ):
+                    return True
+    if not _CELL.search("\n" + text):
+        return False
+    comments = filter(lexing.opens_line, lexing.comments(text))  # Not those in strings.
+    return bool(_CELL.search("".join(f"\n{comment[0]}" for comment in comments)))
 
 
 def _nodes_on(lines: list[int], tree: ast.Module) -> Iterator[ast.AST]:
@@ -241,15 +221,3 @@ def _uses_doc(text: str, tree: ast.Module) -> bool:
             ):
                 return True
     return False
-
-
-def _ignored(text: str) -> list[str]:
-    if "filesum:" not in text and "D100" not in text and "D104" not in text:
-        return []
-    found: set[str] = set()
-    for comment in parsing.comments(text):
-        if match := _IGNORE.search(comment):
-            found |= rules.named(("all" if match[1] is None else match[1]).split(","))
-        if _NOQA.search(comment):
-            found.add("missing")
-    return sorted(found)

@@ -1,30 +1,29 @@
 """Turn a file's bytes into text and a tree, as CPython would, or say why not."""
 
 import ast
-import io
 import re
 import sys
 import threading
-import tokenize
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import decode_source
 
 from filesum.errors import RefusedError
+from filesum.languages.python import lexing
+from filesum.languages.python.notices import is_generated as is_generated
 
+# CPython's parser takes about 500 bytes of memory for each.
+MAX_TOKENS = 400_000
+_NEWEST = max(sys.version_info[1], 14)
 # Neither `ast.parse` nor `catch_warnings` may be used by two threads at once.
 _PARSING = threading.Lock()
-_TOP_COMMENTS = re.compile(r"(?:[ \t\f]*(?:#.*)?\n)*")
-_GENERATED = re.compile(
-    r"@generated\b|^\W*do not (?:edit|modify)(?: this file| by hand| manually)?\W*$"
-    r"|^\W*(?:(?:code|file|auto|automatically|machine)[- ]?)*generated"
-    r"(?: automatically| code| file)?(?:[.:!,]|\s*$| - | (?:by|from|with|using|on)\b)"
-    r"|\bthis (?:file|code|module) (?:is|was|has been) (?:\w+[- ]|auto)?generated\b"
-    r"|generated\b.*\bdo not (?:\w+ )?(?:edit|modify)|\bdo not edit\b.*generated"
-    r"|changes (?:made )?(?:in|to) this file will be (?:lost|overwritten)",
-    re.IGNORECASE | re.MULTILINE,
+_PIECE = re.compile(
+    rf"(?P<gap>[ \t\f\r]+|\\\n|#.*)|(?P<text>[rRuU]?(?:{lexing.STRING}))|[()\n;]|\Z"
 )
+
+
+class TooLargeError(RefusedError):
+    """A file has more tokens than `MAX_TOKENS`."""
 
 
 def decode(data: bytes) -> str:
@@ -39,15 +38,30 @@ def decode(data: bytes) -> str:
 
 def parse(text: str) -> ast.Module:
     """Return CPython's tree. Nothing is imported or run."""
+    return parse_any(text)[0]
+
+
+def parse_any(text: str) -> tuple[ast.Module, bool]:
+    """Return the tree, and whether its syntax is newer than the running Python's."""
+    if lexing.has_more_tokens(text, MAX_TOKENS):
+        raise TooLargeError(
+            f"over the limit of {MAX_TOKENS:,} tokens; add it to `exclude`"
+        )
     try:
         with _PARSING, warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+            try:
+                return ast.parse(text), False
+            except SyntaxError:
+                if sys.version_info >= (3, 14):
+                    raise
+            from filesum.languages.python import newer
+
+            return newer.parse(text), True
     except (SyntaxError, ValueError) as error:
         line = getattr(error, "lineno", None)
         cause = f"{getattr(error, 'msg', error)}{f' at line {line}' if line else ''}"
         raise RefusedError(
-            f"syntax error: {cause} (parsed by Python {sys.version.split()[0]}; "
-            "if the file is for a newer Python, run filesum with that one)"
+            f"syntax error: {cause} (read as Python 3.{_NEWEST})"
         ) from error
     except (RecursionError, MemoryError) as error:
         raise RefusedError(
@@ -55,52 +69,37 @@ def parse(text: str) -> ast.Module:
         ) from error
 
 
-def comments(text: str) -> Iterator[str]:
-    """Yield every comment."""
-    return (token.string for token in _tokens(text) if token.type == tokenize.COMMENT)
-
-
 def leading_docstring(code: str) -> tuple[str, int]:
     """Return the module docstring and its last line, reading no further than that.
 
     This serves old and foreign files, whose remainder may be Python 2.
     """
-    if literal := _leading_literal(code):
+    start, end = _leading_literal(code)
+    if end:
         with suppress(RefusedError):
-            tree = parse(" ".join(token.string for token in literal))
-            return ast.get_docstring(tree) or "", literal[-1].end[0]
+            docstring = ast.get_docstring(parse(code[start:end]))
+            return docstring or "", code.count("\n", 0, end) + 1
     return "", 0
 
 
 def without_docstring(code: str) -> str:
     """Remove the module docstring, and the blank lines after it."""
-    if not (literal := _leading_literal(code)):
+    start, end = _leading_literal(code)
+    if not end:
         return code
-    (first, start), (last, end) = literal[0].start, literal[-1].end
-    lines = code.split("\n")
-    before = "\n".join([*lines[: first - 1], lines[first - 1][:start]])
-    return before + "\n".join(lines[last - 1 :])[end:].lstrip("\r\n")
+    rest = re.sub(r"\A[ \t]*;[ \t]*", "", code[end:])
+    return code[:start] + rest.lstrip("\r\n")
 
 
-def _leading_literal(code: str) -> list[tokenize.TokenInfo]:
-    """Return the tokens of the first statement, if it is only text in brackets."""
-    literal = []
-    for token in _tokens(code):
-        if token.type == tokenize.STRING or token.string in ("(", ")"):
-            literal.append(token)
-        elif token.type == tokenize.NEWLINE or token.string == ";":
-            return literal
-        elif token.type not in (tokenize.COMMENT, tokenize.NL):
-            break
-    return []
-
-
-def _tokens(text: str) -> Iterator[tokenize.TokenInfo]:
-    with suppress(tokenize.TokenError, SyntaxError):
-        yield from tokenize.generate_tokens(io.StringIO(text).readline)
-
-
-def is_generated(text: str, docstring: str) -> bool:
-    """Say whether the top of the file says that a program wrote it."""
-    top = match[0] if (match := _TOP_COMMENTS.match(text)) else ""
-    return bool(_GENERATED.search(f"{top[:4000]}\n{docstring[:300]}"))
+def _leading_literal(code: str) -> tuple[int, int]:
+    """Return the span of the first statement if it is only text, else (0, 0)."""
+    at = start = end = depth = texts = 0
+    while piece := _PIECE.match(code, at):
+        at = piece.end()
+        if piece["text"] or piece[0] in ("(", ")"):
+            start, end = start if end else piece.start(), at
+            depth += (piece[0] == "(") - (piece[0] == ")")
+            texts += bool(piece["text"])
+        elif piece[0] in ("", ";") or (piece[0] == "\n" and end and not depth):
+            return (start, end) if texts and not depth else (0, 0)
+    return 0, 0

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 _TEST = re.compile(
-    r"(?:^|/)(?:tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$|tests\.py$)|^(?:t|testing)/"
+    r"(?:^|/)(?:tests?/|test_[^/]*$|[^/]*_test\.pyw?$|conftest\.py$|tests\.py$)|^(?:t|testing)/"
 )
 
 

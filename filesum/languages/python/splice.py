@@ -6,20 +6,13 @@ import io
 import re
 import tokenize
 from collections.abc import Sequence
-from itertools import zip_longest
+from typing import Any
 
 from filesum.errors import RefusedError
-from filesum.languages.python import parsing
-from filesum.sentences import LICENCE, opening
+from filesum.languages.python import lexing, notices, parsing
+from filesum.sentences import opening
 
-_HEADER = re.compile(
-    r"#!|#.*coding[:=]|#\s*///|#.*-\*-.*-\*-|#.*\b(?:vim?|ex):"  # PEP 723, mode lines
-    r"|#\s*(?!(?:todo|note|fixme|hack|xxx|see|example|https?)\b)[a-z][\w.-]*\s*:"
-    r"|#\s*(?i:noqa|pyre-|pylint|flake8|nosec|python_argcomplete_ok|local variables:)"
-    r"|#.*\b(?i:licen[sc]e)\b.*\b(?i:file|terms|version|v?\d)|#.*\bLICEN[SC]E\b"
-    r"|#\W*(?i:(?:authors?|maintainers?|owner\(s\)|created|date|version|file)\s*:)"
-)
-_WRAPPED = re.compile(r"[rRuU]?(\"\"\"|''')(?:(?!\1).)*\1", re.DOTALL)
+_TRIPLE_QUOTED = re.compile(rf"[rRuU]?(?=\"\"\"|''')(?:{lexing.STRING})")
 
 
 def insert(data: bytes, summary: str) -> bytes:
@@ -42,12 +35,13 @@ def replace_summary(data: bytes, summary: str, line_length: int) -> bytes:
     text = parsing.decode(data)
     tree = parsing.parse(text)
     old = ast.get_docstring(tree, clean=False) or ""
-    sentence = r"\s+".join(map(re.escape, opening(old).split()))
+    said = opening(ast.get_docstring(tree) or "")
+    sentence = r"\s+".join(map(re.escape, said.split()))
     sentence = rf"(?<![\w.]){sentence}(?![ \t]*\r?\n[ \t]*[=\-~^*]{{3}})"  # No title.
     start, end = _span(data, text, _literal(tree))
     written = data[start:end].decode(_encoding(data), "surrogateescape")
     in_source, in_value = re.search(sentence, written), re.search(sentence, old)
-    if not opening(old) or not in_source or not in_value:
+    if not said or not in_source or not in_value:
         raise RefusedError(
             "its summary is a title, or holds escapes or joined strings; "
             "edit it by hand"
@@ -55,8 +49,14 @@ def replace_summary(data: bytes, summary: str, line_length: int) -> bytes:
     # Text that went on after the old sentence moves down if it no longer fits.
     before, after = written[: in_source.start()], written[in_source.end() :]
     tail, new = old[in_value.end() :], _escape(summary)
+    if tail[:1].isalnum():  # An ideographic full stop needs no space after it.
+        new, summary = new + " ", summary + " "
     line = f"{before}|".splitlines()[-1][:-1] + new + after.splitlines()[0]
-    if len(line) > line_length and after[0] == " " and _WRAPPED.fullmatch(written):
+    if (
+        len(line) > line_length
+        and after[0] == " "
+        and _TRIPLE_QUOTED.fullmatch(written)
+    ):
         new += _line_ending(data).decode()
         after, tail = after.lstrip(" "), "\n" + tail.lstrip(" ")
     cut = start + len(_encode(before, data)), end - len(_encode(after, data))
@@ -119,16 +119,12 @@ def _insert_line(data: bytes, literal: bytes, tree: ast.Module) -> bytes:
 
 
 def _header_lines(lines: list[bytes]) -> int:
-    """Count the lines up to the end of the last comment block with a header line."""
-    count, in_header = 0, False
-    for number, raw in enumerate(lines, 1):
-        line = raw.strip().decode("latin-1").replace("Â©", "©")
-        if line and not line.startswith("#"):
+    top = []
+    for raw in lines:
+        top.append(raw.strip().decode("latin-1").replace("Â©", "©"))
+        if top[-1][:1] not in ("", "#"):
             break
-        is_header = _HEADER.match(line[:500]) or LICENCE.search(line)
-        in_header = bool(line) and (in_header or bool(is_header))
-        count = number if in_header else count
-    return count
+    return notices.header_length(top)
 
 
 def _proved(edited: bytes, before: ast.Module, docstring: str) -> bytes:
@@ -147,19 +143,25 @@ def _proved(edited: bytes, before: ast.Module, docstring: str) -> bytes:
 
 def _same_trees(first: list[ast.stmt], second: list[ast.stmt]) -> bool:
     """Compare without recursion, which a deep tree would exhaust."""
-    pairs: list[tuple[object, object]] = [(first, second)]
-    while pairs:
-        one, other = pairs.pop()
-        if type(one) is not type(other):
+    ones: list[Any] = [first]
+    others: list[Any] = [second]
+    for one, other in zip(ones, others, strict=True):  # Both grow as they are read.
+        if (kind := type(one)) is not type(other):
             return False
-        if isinstance(one, ast.AST):
-            pairs += [
-                (getattr(one, f, None), getattr(other, f, None)) for f in one._fields
-            ]
-        elif isinstance(one, list) and isinstance(other, list):
-            pairs += zip_longest(one, other, fillvalue=pairs)
-        elif one != other:
+        if kind is list:
+            if len(one) != len(other):
+                return False
+            ones += one
+            others += other
+        elif not isinstance(one, ast.AST):
+            if one != other:
+                return False
+        elif one._fields != other._fields:
             return False
+        else:
+            for name in one._fields:
+                ones.append(getattr(one, name, None))
+                others.append(getattr(other, name, None))
     return True
 
 

@@ -66,16 +66,25 @@ def docstring(body: Node | None) -> Node | None:
     """Return the statement that is the docstring of a module or a body."""
     children = body.named_children if body else []
     first = next((child for child in children if child.type != "comment"), None)
-    if first and first.type == "expression_statement" and first.child_count == 1:
-        is_text = first.children[0].type in ("string", "concatenated_string")
-        return first if is_text else None
+    if first and (first.type != "expression_statement" or first.child_count == 1):
+        node = expression(first)
+        while node.type == "parenthesized_expression":
+            inner = (each for each in node.named_children if each.type != "comment")
+            node = next(inner, node.children[0])
+        return first if node.type in ("string", "concatenated_string") else None
     return None
+
+
+def expression(statement: Node) -> Node:
+    """Return what a statement holds. Grammars after 0.25 give it no node of its own."""
+    inner = statement.child(0) if statement.type == "expression_statement" else None
+    return inner or statement
 
 
 def assigned(statement: Node) -> list[Node]:
     """Return the plain names that a statement assigns to."""
     names = []
-    node = statement.child(0) if statement.type == "expression_statement" else None
+    node: Node | None = expression(statement)
     while node and node.type == "assignment":
         if left := node.child_by_field_name("left"):
             unpacked = left.type in ("pattern_list", "tuple_pattern")

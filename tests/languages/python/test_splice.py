@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from filesum.errors import RefusedError
-from filesum.languages.python import splice
+from filesum.languages.python import parsing, splice
 from filesum.languages.python.analysis import analyse
 
 from support import CASES
@@ -50,7 +50,7 @@ def saved(text, encoding, ending):
 
 
 def docstring_of(data):
-    return ast.get_docstring(ast.parse(decode_source(data)), clean=False)
+    return ast.get_docstring(parsing.parse(decode_source(data)), clean=False)
 
 
 @pytest.mark.parametrize("case", EXPECTED, ids=lambda case: case["file"])
@@ -141,6 +141,19 @@ def test_a_refresh_keeps_the_second_sentence_and_the_line_length():
     assert splice.replace_summary(data, "A rather longer new line.", 40) == (
         b'"""A rather longer new line.\nKept as it is."""\n'
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("统计\n库存。每天运行。", "New line. 每天运行。"),
+        ("Draw Fig. 4. Kept.", "New line. Kept."),
+        (".. note::\n\n   Kept.\n\nOld.", ".. note::\n\n   Kept.\n\nNew line."),
+    ],
+)
+def test_a_refresh_replaces_the_whole_first_sentence(before, after):
+    edited = splice.replace_summary(f'"""{before}"""'.encode(), "New line.", 79)
+    assert docstring_of(edited) == after
 
 
 def test_a_summary_in_joined_strings_is_not_refreshed():
