@@ -13,9 +13,10 @@ LICENCE = re.compile(
     r"|under the terms|this (?:file|code) is part of",
     re.IGNORECASE | re.MULTILINE,
 )
+# Patterns that a run from the cache never needs are left to `re` to compile on use.
 # The phrases of a notice, which prose about licences or warranties does not use.
-_NOTICE = re.compile(
-    r"copyright(?:ed)?\W{0,9}(?:\(c\)|©|@|\d{4}|by\b)|\(c\)\s*\d|©\s*\d"
+_NOTICE = (
+    r"(?i)copyright(?:ed)?\W{0,9}(?:\(c\)|©|@|\d{4}|by\b)|\(c\)\s*\d|©\s*\d"
     r"|^\W*(?:©|(?:portions )?copyright(?!(?-i: (?!the|of|and rel|is|held|in )[a-z])))"
     r"|(?:[.,;] |\b(?:is|are) )copyright(?:ed)? (?-i:[A-Z]|the\b)|all rights reserved"
     r"|above copyright|copyright (?:holders and|ownership)|\bspdx-[\w-]{1,30}:"
@@ -35,49 +36,45 @@ _NOTICE = re.compile(
     r"|\b(?:without(?: any)?|no|implied|disclaims? all) warrant(?:y|ies)\b"
     r"(?-i:(?! (?!of|or|with|is|for|and)[a-z]))"
     r"|provided\W{1,3}as.is\b|is provided by the (?:copyright|author|regents)"
-    r"|under the terms (?:of|and)|this (?:file|code) is part of",
-    re.IGNORECASE,
+    r"|under the terms (?:of|and)|this (?:file|code) is part of"
 )
-_RULE = re.compile(r"([=\-~^*#+_`'\"])\1{2,}")
-_FIELD = re.compile(
-    r">>>|> ?\[!|:[\w -]+:(?:\s|$)|-\*-|\$Id"
+_RULE = r"([=\-~^*#+_`'\"])\1{2,}"
+_FIELD = (
+    r"(?i)>>>|> ?\[!|:[\w -]+:(?:\s|$)|-\*-|\$Id"
     r"|@?(?:authors?|date|version|e-?mail|maintainer|file(?:name)?)\s*:|@author"
-    r"|created (?:on|by)\b",
-    re.IGNORECASE,
+    r"|created (?:on|by)\b"
 )
 # What is indented under one of these belongs to it, blank lines or not.
-_DIRECTIVE = re.compile(
-    r"\.\.(?: |$)|!!! |\?\?\?\+? "
-    r"|(?:notes?|warnings?|todo|examples?|deprecated|attributes|args|see also)::?$",
-    re.IGNORECASE,
+_DIRECTIVE = (
+    r"(?i)\.\.(?: |$)|!!! |\?\?\?\+? "
+    r"|(?:notes?|warnings?|todo|examples?|deprecated|attributes|args|see also)::?$"
 )
-_NEEDS_BODY = re.compile(
+_NEEDS_BODY = (
     r"\.\. (?:note|warning|caution|attention|danger|important|tip|hint|todo|seealso"
     r"|math|code(?:-block)?)::$|(?:!!!|\?\?\?\+?) .*"
 )
-_FENCE = re.compile(r"(`{3,}|:{3,})\s*[\w{][^`]*")
+_FENCE = r"(`{3,}|:{3,})\s*[\w{][^`]*"
 _SYNOPSIS = re.compile(r"^[ \t]*:synopsis:(.*(?:\n[ \t]+[^\s:].*)*)", re.MULTILINE)
-_BULLET = re.compile(r"[-*+] |\d+[.)] ")
+_BULLET = r"[-*+] |\d+[.)] "
 
-_STOP = re.compile(
+_STOP = (
     r"`[^`]{1,60}`|\([^()]{0,80}\)"  # No sentence ends in code or in brackets.
     r"|(?P<spaced>[.!?])"
     r"|(?P<always>[\u3002\uff01\uff1f\uff61\u0964\u061f\u06d4\u1362]+[」』”\uff09]*"
     r"|\uff0e(?!\d))"
 )
-_ABBREVIATION = re.compile(
+_ABBREVIATION = (
     r"(?:\b(?:(?i:e\.?g|i\.?e|vs|cf|et al|viz|a\.?k\.?a|w\.r\.t|approx|incl|excl|resp"
     r"|esp|bzw|ph\.d)|Mrs?|Ms|Dr|Prof|St|Mt)|\.\.)$"
 )
-_NUMBERED = re.compile(
-    r"\b(?:figs?|eqs?|eqns?|secs?|sect|ch|chap|nos?|nr|vols?|pp?|refs?|alg|algo|thm"
+_NUMBERED = (
+    r"(?i)\b(?:figs?|eqs?|eqns?|secs?|sect|ch|chap|nos?|nr|vols?|pp?|refs?|alg|algo|thm"
     r"|def|prop|lem|cor|tab|tbl|app|art|para?|ex|ver|v|rev|ed|ca|op|jan|feb|mar|apr|jun"
-    r"|jul|aug|sept?|oct|nov|dec|max|min|std|phys|lett|comput|chem|j)$",
-    re.IGNORECASE,
+    r"|jul|aug|sept?|oct|nov|dec|max|min|std|phys|lett|comput|chem|j)$"
 )
-_NUMBER = re.compile(r"[(\[#]?(?:[A-Z]\.?)?\d|[IVX]{2,}\b|[A-Z]\b(?! [a-z]{4})")
-_INITIAL = re.compile(r"\b(?:[A-Z]|Jr|Sr|Co|[a-z]\.[a-z])$")
-_OPENER = re.compile(
+_NUMBER = r"[(\[#]?(?:[A-Z]\.?)?\d|[IVX]{2,}\b|[A-Z]\b(?! [a-z]{4})"
+_INITIAL = r"\b(?:[A-Z]|Jr|Sr|Co|[a-z]\.[a-z])$"
+_OPENER = (
     r"(?:The|This|These|It|Its|They|We|You|An?|See|Use[sd]?|Needs|Requires|Also|Only"
     r"|If|In|For|To|When|All|Each|Not?|Note|Run|Copyright|Provides|Contains|Supports) "
 )
@@ -117,7 +114,7 @@ def first_sentence(docstring: str) -> str:
 
 def is_licence(text: str) -> bool:
     """Say whether a line or a sentence is part of a licence or copyright notice."""
-    return bool(_NOTICE.search(text[:_READ_AT_MOST]))
+    return bool(re.search(_NOTICE, text[:_READ_AT_MOST]))
 
 
 def opening(docstring: str) -> str:
@@ -181,7 +178,7 @@ def _is_name(sentence: str) -> bool:
 def _sentence(text: str) -> str:
     """Return the first sentence of a paragraph whose words are one space apart."""
     flat = text.replace("\n", " ")
-    for stop in _STOP.finditer(flat):
+    for stop in re.finditer(_STOP, flat):
         before = flat[max(stop.start() - 12, 0) : stop.start()]
         after = flat[stop.end() : stop.end() + 20]
         if stop["always"] or (stop["spaced"] and _ends(before, stop[0], after)):
@@ -196,9 +193,9 @@ def _ends(before: str, stop: str, after: str) -> bool:
     if (after := after[1:])[:1].islower():
         return False
     return stop != "." or not (
-        _ABBREVIATION.search(before)
-        or (_NUMBERED.search(before) and _NUMBER.match(after))
-        or (_INITIAL.search(before) and not _OPENER.match(after))
+        re.search(_ABBREVIATION, before)
+        or (re.search(_NUMBERED, before) and re.match(_NUMBER, after))
+        or (re.search(_INITIAL, before) and not re.match(_OPENER, after))
         or (before.endswith(("etc", "Inc", "Ltd", "Corp")) and after.startswith("("))
     )
 
@@ -208,10 +205,10 @@ def _paragraphs(text: Iterable[str]) -> Iterator[tuple[bool, list[str]]]:
     lines: list[str] = []
     skipping = False
     for line in chain(map(str.strip, text), [""]):
-        ruled = bool(_RULE.fullmatch(line))
-        field = bool(_FIELD.match(line) or _DIRECTIVE.match(line))
+        ruled = bool(re.fullmatch(_RULE, line))
+        field = bool(re.match(_FIELD, line) or re.match(_DIRECTIVE, line))
         aside = field or is_licence(line)
-        if lines and (not line or ruled or aside or _BULLET.match(line)):
+        if lines and (not line or ruled or aside or re.match(_BULLET, line)):
             yield ruled and len(lines) == 1, lines
             lines = []
         if not line or ruled:
@@ -234,17 +231,17 @@ def _outside_directives(docstring: str) -> Iterator[str]:
     margin, fence = None, ""
     # Beside the quotes, a directive loses its body's indent along with the margin.
     first, _, rest = docstring.partition("\n")
-    if _NEEDS_BODY.fullmatch(first.strip()):
+    if re.fullmatch(_NEEDS_BODY, first.strip()):
         docstring = f"{first}\n" + re.sub(r"\A\n*(?=\S)", " ", rest)
     for raw in docstring.splitlines():
         line, indent = raw.strip(), len(raw) - len(raw.lstrip())
         if fence:
             fence = "" if line.startswith(fence) else fence
-        elif opened := _FENCE.fullmatch(line):
+        elif opened := re.fullmatch(_FENCE, line):
             fence = opened[1]
             yield ""
         elif not line:
             yield ""
         elif margin is None or indent <= margin:
-            margin = indent if _DIRECTIVE.match(line) else None
+            margin = indent if re.match(_DIRECTIVE, line) else None
             yield line

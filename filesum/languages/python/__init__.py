@@ -1,16 +1,21 @@
 """All that knows Python's syntax. This module meets the `Language` protocol."""
 
-from filesum.languages.python.analysis import analyse
-from filesum.languages.python.definitions import find_definitions
-from filesum.languages.python.glance import declarations, may_define, top_names
-from filesum.languages.python.parsing import (
-    decode,
-    is_generated,
-    leading_docstring,
-    without_docstring,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from filesum.languages.python.roles import claims, holds_tests, speaks_for_package
-from filesum.languages.python.splice import insert, replace_summary, rewrite_spans
+
+if TYPE_CHECKING:
+    from filesum.languages.python.analysis import analyse
+    from filesum.languages.python.definitions import find_definitions
+    from filesum.languages.python.glance import declarations, may_define, top_names
+    from filesum.languages.python.parsing import (
+        decode,
+        is_generated,
+        leading_docstring,
+        without_docstring,
+    )
+    from filesum.languages.python.splice import insert, replace_summary, rewrite_spans
 
 __all__ = [
     "QUOTES", "SUFFIXES", "analyse", "claims", "declarations", "decode",
@@ -21,3 +26,21 @@ __all__ = [
 
 SUFFIXES: tuple[str, ...] = (".py", ".pyw")
 QUOTES = 6
+
+# A run that finds everything in the cache parses nothing, so these load on first use.
+_HOMES = {
+    "analysis": ("analyse",),
+    "definitions": ("find_definitions",),
+    "glance": ("declarations", "may_define", "top_names"),
+    "parsing": ("decode", "is_generated", "leading_docstring", "without_docstring"),
+    "splice": ("insert", "replace_summary", "rewrite_spans"),
+}
+
+if not TYPE_CHECKING:  # Otherwise any name at all would pass for one of the protocol.
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

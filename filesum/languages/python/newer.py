@@ -123,7 +123,8 @@ def _declaration(text: str, found: re.Match[str]) -> _Mask | None:
 def _parameters(text: str, start: int) -> tuple[int, list[ast.AST]]:
     """Parse type parameters as a function's, which they are but for their stars."""
     parts, at, last = [], start, (start - 1, ",")
-    stars, index = {}, 0  # By the index of the parameter.
+    stars: dict[int, int] = {}  # By the index of the parameter.
+    index = 0
     for end, mark in lexing.marks(text, start):
         if mark == "]":
             break

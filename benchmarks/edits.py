@@ -1,0 +1,147 @@
+"""Prove ``summarize``'s edit on real files, with a fixed line in place of the model's.
+
+    python benchmarks/edits.py WHEEL_OR_SDIST_OR_FOLDER... [--judge python3.14]
+
+Each distinct file loses its docstring, is recorded, and is given the line, all in
+memory. Files that ``summarize`` would skip are edited too. Apart from filesum's own
+proof, the bytes must be the old ones around one new line. With --judge, that Python
+parses every file that is in newer syntax or is refused, as a second opinion.
+"""
+
+import argparse
+import codecs
+import gc
+import hashlib
+import re
+import subprocess
+import sys
+import tarfile
+import time
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from filesum.errors import RefusedError
+from filesum.languages import python
+from filesum.languages.python import parsing
+from filesum.project.loading import MAX_BYTES
+
+from measuring import machine
+
+LINE = "Stand in for the line that the model would write."
+LITERAL = f'"""{LINE}"""'.encode()
+SECOND_OPINION = """
+import ast, sys
+old = ast.parse(sys.stdin.buffer.read(int(sys.argv[1])))
+new = ast.parse(sys.stdin.buffer.read())
+sys.exit(2 * ([*map(ast.dump, old.body)] != [*map(ast.dump, new.body[1:])]))
+"""
+
+
+def sources(path: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and bytes of each Python file in a folder or an archive."""
+    if path.is_dir():
+        for each in sorted(path.rglob("*.py")):
+            if each.is_file():
+                yield str(each), each.read_bytes()
+    elif zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as zipped:
+            for name in zipped.namelist():
+                if name.endswith(".py"):
+                    yield f"{path.name}/{name}", zipped.read(name)
+    else:
+        with tarfile.open(path) as tarred:
+            for member in tarred:
+                if member.isfile() and member.name.endswith(".py"):
+                    yield member.name, tarred.extractfile(member).read()
+
+
+def undocumented(data: bytes) -> bytes:
+    """Remove the leading strings. Latin-1 keeps every other byte as it is."""
+    body = data.removeprefix(codecs.BOM_UTF8)
+    text = body.decode("latin-1")
+    while (shorter := python.without_docstring(text)) != text:
+        text = shorter
+    return data[: len(data) - len(body)] + text.encode("latin-1")
+
+
+def is_one_new_line(old: bytes, new: bytes) -> bool:
+    """Say whether only the literal and line endings were added, below any shebang."""
+    before, _, after = new.partition(LITERAL)
+    rest = old[len(before) :]
+    added = after[: len(after) - len(rest)]
+    starts_line = before.removeprefix(codecs.BOM_UTF8)[-1:] in (b"", b"\r", b"\n")
+    return (
+        old in (before + rest, before.rstrip(b"\r\n"))
+        and after == added + rest
+        and bool(re.fullmatch(rb"(?:\r\n|\r|\n){1,3}", added))
+        and starts_line
+        and old.startswith(b"#!") == new.startswith(b"#!")
+    )
+
+
+def second_opinion(judge: str, old: bytes, new: bytes) -> int:
+    """Return 0 if the trees differ by a first statement, 1 if one is not Python."""
+    command = [judge, "-ISWignore", "-c", SECOND_OPINION, str(len(old))]
+    return subprocess.run(command, input=old + new, capture_output=True).returncode
+
+
+def outcome(data: bytes, judge: str | None) -> tuple[str, str]:
+    """Edit one file, and return what came of it, with any detail."""
+    if len(data) > MAX_BYTES:
+        return "refused: over the size limit", ""
+    try:
+        module = python.analyse(data)
+        edited = python.insert(data, LINE)
+    except RefusedError as error:
+        cause = re.split(r"[:;]| \(", str(error))[0]
+        if judge and cause in ("syntax error", "cannot be decoded"):
+            is_broken = second_opinion(judge, data, data) == 1
+            cause += "" if is_broken else ", though the judge parses it"
+        return f"refused: {cause}", str(error)
+    if not is_one_new_line(data, edited):
+        return "WRONG: more than one line changed", ""
+    if module.newer_syntax and judge and second_opinion(judge, data, edited):
+        return "WRONG: the judge disagrees", ""
+    return "proved, in newer syntax" if module.newer_syntax else "proved", ""
+
+
+def main() -> None:
+    """Run the benchmark. Each file that is not proved is named on standard error."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", type=Path, nargs="+")
+    parser.add_argument("--judge", metavar="PYTHON")
+    arguments = parser.parse_args()
+    # The record and the edit begin with the same parse, which is a third of the cost.
+    parsing.parse_any = lru_cache(1)(parsing.parse_any)
+    gc.disable()
+    seen: set[bytes] = set()
+    counts: Counter[str] = Counter()
+    lines = 0
+    for path in arguments.paths:
+        for name, original in sources(path):
+            data = undocumented(original)
+            if (digest := hashlib.sha256(data).digest()) in seen:
+                continue
+            seen.add(digest)
+            lines += data.count(b"\n")
+            try:
+                result, detail = outcome(data, arguments.judge)
+            except Exception as error:
+                result, detail = "WRONG: a crash", repr(error)
+            counts[result] += 1
+            if not result.startswith("proved"):
+                print(f"{name}: {detail or result} [{result}]", file=sys.stderr)
+        gc.collect()
+        print(f"{path.name}: {len(seen):,} files so far", file=sys.stderr)
+    minutes = time.process_time() / 60
+    print(f"{machine()}. {len(seen):,} files, {lines:,} lines, {minutes:.1f} minutes.")
+    for result, count in counts.most_common():
+        print(f"| {result} | {count:,} |")
+    sys.exit(any(result.startswith("WRONG") for result in counts))
+
+
+if __name__ == "__main__":
+    main()
