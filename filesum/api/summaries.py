@@ -1,18 +1,27 @@
 """Suggest lines for source, and write them into files."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from filesum.api.arguments import SILENT, Location, Paths, files_of
-from filesum.checks import run
+from filesum.checks import dangling, run
 from filesum.errors import FilesumError, explained
+from filesum.languages import language_of
 from filesum.model.choice import Suggestion
 from filesum.project.cache import Cache, open_cache
 from filesum.project.config import Config, Configs
+from filesum.project.discovery import File, discover, under_hook
 from filesum.project.loading import MAX_BYTES, load
-from filesum.project.observer import Observer, Result, tracked
+from filesum.project.observer import Observer, Result
+from filesum.sentences import opening
+from filesum.summaries.plan import Rot, Wishes, left_dangling, make_plan
+from filesum.text import counted, shown
+
+if TYPE_CHECKING:
+    from filesum.summaries.proposals import Proposal
 
 
 @dataclass(frozen=True)
@@ -38,8 +47,7 @@ def suggest(
     from filesum.model.summarizer import Summarizer
     from filesum.summaries.suggester import request
 
-    if len(source) > MAX_BYTES:
-        raise FilesumError(f"The source is over the limit of {MAX_BYTES >> 20} MiB.")
+    _require_small(source)
     given = Configs(line_length=line_length, model=model, budget=budget, device=device)
     config = Config(Path(), **given.flags)
     if isinstance(source, str):  # As it would be read from a file.
@@ -57,41 +65,132 @@ def summarize(
     *,
     write: bool = False,
     refresh: bool = False,
+    force: bool = False,
     min_lines: int | None = None,
     line_length: int | None = None,
     min_confidence: float | None = None,
     model: Location | None = None,
     budget: int | None = None,
     device: str | None = None,
+    config: Location | None = None,
+    exclude: Sequence[str] | None = None,
+    extend_exclude: Sequence[str] | None = None,
     observer: Observer = SILENT,
     _review: Callable[..., Iterator[Result]] | None = None,  # For the command alone.
 ) -> Summary:
-    """Find a line for each long file without one, and with ``refresh`` a stale one."""
-    from filesum.summaries.plan import make_plan
+    """Find a line for each long file without one.
 
-    limits = {"line_length": line_length, "min_confidence": min_confidence}
-    flags = {"model": model, "budget": budget, "device": device}
-    files, stale = (
-        files_of(paths, observer, min_lines=min_lines, **limits, **flags),
-        set(),
-    )
+    ``refresh`` also replaces stale and dangling summaries, and ``force`` any.
+    """
+    given = _listed(paths)
+    if force and not given:
+        raise FilesumError(
+            "--force replaces what people wrote, so name the files or folders."
+        )
+    files = files_of(
+        given, observer, min_lines=min_lines, line_length=line_length,
+        min_confidence=min_confidence, model=model, budget=budget, device=device,
+        config=config, exclude=exclude, extend_exclude=extend_exclude,
+    )  # fmt: skip
+    # A hook names every file that changed, which is no request for any one of them.
+    named = set() if under_hook() else _named(given)
     with open_cache() as cache:
-        if refresh:
-            outcome = run.check(files, cache, observer)
-            alarms = run.unaccepted(outcome.alarms)
-            stale = {each.finding.path for each in alarms if each.entry.rule == "stale"}
-            for text in outcome.notes:
-                observer.note(text)
-        plan = make_plan(files, load(files, cache, observer), stale, write)
-        for result in (results := plan.settled):
+        rotten = _rotten(files, cache, observer) if refresh else {}
+        modules = load(files, cache, observer)
+        plan = make_plan(files, modules, Wishes(named, rotten, force), write)
+        results = {result.path: result for result in plan.settled}
+        for result in plan.settled:
             observer.result(result)
         if plan.jobs:
             from filesum.summaries.drafts import write_all
             from filesum.summaries.suggester import Suggester
 
-            done = (_review or write_all)(plan.jobs, Suggester(cache, observer), write)
-            total = 0 if _review else len(plan.jobs)
-            for result in tracked(done, "Summarizing", total, observer):
-                results.append(result)
+            suggester = Suggester(cache, observer)
+            for result in (_review or write_all)(plan.jobs, suggester, write):
+                results[result.path] = result
                 observer.result(result)
-    return Summary(results, plan.documented, plan.short)
+                rot = rotten.get(result.path)
+                if rot and rot.lost_below and result.status == "wrote":
+                    observer.note(f"{shown(result.path)}: {left_dangling(rot)}")
+    return Summary([*results.values()], plan.documented, plan.short)
+
+
+def propose(
+    paths: Paths, observer: Observer, **flags: Any
+) -> Iterator["Proposal | Result"]:
+    """Yield the lines for each file that is named, and each long one in a folder."""
+    from filesum.summaries import proposals
+    from filesum.summaries.suggester import Suggester
+
+    given = _listed(paths)
+    files, named = files_of(given, observer, **flags), _named(given)
+    with open_cache() as cache:
+        modules = load([f for f in files if f.path not in named], cache, observer)
+        wanted = [
+            replace(file, skipped="")
+            if file.path in named and language_of(file.path).claims(file.path)
+            else file
+            for file in files
+            if (module := modules.get(file.path)) is None
+            or module.error
+            or module.lines >= file.config.min_lines
+        ]
+        if short := len(files) - len(wanted):
+            observer.note(f"left out {counted(short, 'file')} under --min-lines")
+        yield from proposals.propose(wanted, Suggester(cache, observer))
+
+
+def propose_for(
+    source: bytes, path: Path | None, observer: Observer, **flags: Any
+) -> Iterator["Proposal | Result"]:
+    """Yield the lines for unsaved source. ``path`` gives settings and neighbours."""
+    from filesum.summaries import proposals
+    from filesum.summaries.suggester import Suggester
+
+    _require_small(source)
+    (file,) = discover([path or Path("<stdin>")], Configs(**flags), observer.note)
+    with open_cache() as cache:
+        files, suggester = [replace(file, skipped="")], Suggester(cache, observer)
+        yield from proposals.propose(files, suggester, source, is_nameless=not path)
+
+
+def _require_small(source: str | bytes) -> None:
+    if len(source) > MAX_BYTES:
+        raise FilesumError(f"The source is over the limit of {MAX_BYTES >> 20} MiB.")
+
+
+def _listed(paths: Paths) -> list[Path]:
+    return (
+        [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
+    )
+
+
+def _named(paths: Sequence[Path]) -> set[Path]:
+    """Return the paths as `discover` spells those that are files."""
+    return {path.parent.resolve() / path.name for path in paths}
+
+
+def _rotten(files: Sequence[File], cache: Cache, observer: Observer) -> dict[Path, Rot]:
+    """Return the stale and dangling docstrings that the baseline does not accept."""
+    outcome, found = run.check(files, cache, observer), dict[Path, Rot]()
+    for text in outcome.notes:
+        observer.note(text)
+    for alarm in run.unaccepted(outcome.alarms):
+        path = alarm.finding.path
+        rot = found.get(path, Rot())
+        if alarm.entry.rule == "stale":
+            found[path] = replace(rot, is_stale=True)
+        elif alarm.entry.rule == "dangling":
+            docstring, lost = alarm.subject.module.docstring or "", alarm.entry.names
+            summary = opening(docstring)
+            rest = " ".join(docstring.split()).replace(summary, "", 1)
+            above = _among(lost, summary, path)
+            below = _among(lost, rest, path) if above else lost
+            found[path] = replace(rot, lost_in_summary=above, lost_below=below)
+    return found
+
+
+def _among(names: Sequence[str], text: str, path: Path) -> tuple[str, ...]:
+    """Return the names that the text uses as code, and not as plain words."""
+    as_code = dangling.mentions(text, path.stem)
+    return tuple(n for n in names if n in (as_code if n.isidentifier() else text))

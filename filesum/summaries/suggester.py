@@ -1,6 +1,6 @@
 """Ask the model about files, each in the context of its folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -15,12 +15,15 @@ from filesum.project.discovery import File
 from filesum.project.loading import folder_texts
 from filesum.project.observer import Observer
 from filesum.sentences import first_sentence
+from filesum.summaries.choosing import Offer, offers
 from filesum.summaries.neighbours import Folder
+from filesum.summaries.packages import modules_of
 
 # Enough files to decode efficiently, and few enough that Ctrl-C loses little.
 FILES_AT_ONCE = 24
 
 T = TypeVar("T")
+Advance = Callable[[float], None]  # Hears of work that is done, counted in files.
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Question:
     file: File
     data: bytes
     neighbours: tuple[tuple[str, str], ...]
+    is_nameless: bool = False  # Standard input, whose path means nothing.
+
+
+def unheard(files: float) -> None:
+    """Report no progress."""
 
 
 class Suggester:
@@ -38,15 +46,37 @@ class Suggester:
     def __init__(self, cache: Cache, observer: Observer) -> None:
         self._cache, self._observer = cache, observer
         self._folders: dict[Path, Folder] = {}
+        self._modules: dict[Path, tuple[str, ...]] = {}
         self._summarizers: dict[tuple[object, ...], Summarizer] = {}
 
     def summaries(self, folder: Path) -> dict[str, str]:
-        """Return the summary of each file in a folder, by file name."""
-        return self._folder(folder).summaries
+        """Return the summary of each file in a folder whose neighbours were asked."""
+        return self._folders[folder].summaries
 
-    def neighbours(self, file: File) -> tuple[tuple[str, str], ...]:
+    def neighbours(
+        self, file: File, code: str | None = None
+    ) -> tuple[tuple[str, str], ...]:
         """Return the neighbours that the model would be shown now."""
-        return self._folder(file.path.parent).neighbours(file.path.name)
+        return self._folder(file).neighbours(file.path.name, code)
+
+    def modules(self, file: File) -> tuple[str, ...]:
+        """Return the package's modules, if the file has any and the model sees them."""
+        if file.path not in self._modules:
+            settings = self.summarizer(file).settings
+            is_seen = settings.context and settings.input_version > 1
+            self._modules[file.path] = modules_of(file) if is_seen else ()
+        return self._modules[file.path]
+
+    def offers(
+        self, file: File, suggestion: Suggestion, lost: Iterable[str] = ()
+    ) -> list[Offer]:
+        """Return the file's lines. Those that another in its folder has come last."""
+        folder = self._folder(file)
+        return offers(suggestion, lambda line: folder.has(line, file.path.name), lost)
+
+    def record(self, file: File, summary: str) -> None:
+        """Note the file's new summary, for the sake of the others in its folder."""
+        self._folder(file).say(file.path.name, summary)
 
     def min_confidence(self, file: File) -> float:
         """Return the user's threshold, or else the checkpoint's."""
@@ -54,17 +84,36 @@ class Suggester:
             return file.config.min_confidence
         return self.summarizer(file).settings.min_confidence
 
-    def answer(self, questions: Sequence[Question]) -> list[Suggestion]:
+    def meter(self, total: int, label: str = "Summarizing") -> Advance:
+        """Announce work on ``total`` files, and return what reports its progress."""
+        done = 0.0
+
+        def advance(files: float) -> None:
+            nonlocal done
+            before, done = int(done), done + files
+            # No work at all says that this step is on again, after the model loaded.
+            if int(done) != before or (not files and done < total):
+                self._observer.progress(label, int(done), total)
+
+        advance(0)
+        return advance
+
+    def answer(
+        self, questions: Sequence[Question], advance: Advance = unheard
+    ) -> list[Suggestion]:
         """Return a suggestion for each question."""
         answers: dict[int, Suggestion] = {}
         groups: dict[Summarizer, dict[int, Request]] = {}
         for at, question in enumerate(questions):
             file, nearby = question.file, question.neighbours
-            asked = request(question.data, file.relative, file.config, nearby)
+            hint = "" if question.is_nameless else file.relative
+            asked = request(question.data, hint, file.config, nearby)
+            source = replace(asked.source, modules=self.modules(file))
             group = groups.setdefault(self.summarizer(file), {})
-            group[at] = replace(asked, path=file.path)
+            group[at] = replace(asked, path=file.path, source=source)
         for summarizer, requests in groups.items():
-            found = summarizer.suggest(list(requests.values()), self._cache)
+            found = summarizer.suggest([*requests.values()], self._cache)
+            advance(len(requests))
             answers.update(zip(requests, found, strict=True))
         return [answers[at] for at in range(len(questions))]
 
@@ -75,10 +124,10 @@ class Suggester:
             self._summarizers[key] = Summarizer(file.config, self._observer)
         return self._summarizers[key]
 
-    def _folder(self, folder: Path) -> Folder:
-        if folder not in self._folders:
+    def _folder(self, file: File) -> Folder:
+        if (folder := file.path.parent) not in self._folders:
             self._folders[folder] = found = Folder()
-            for name, text in folder_texts(folder).items():
+            for name, text in folder_texts(folder, config=file.config).items():
                 docstring = language_of(name).leading_docstring(text)[0]
                 found.add(name, first_sentence(docstring), text)
         return self._folders[folder]

@@ -93,8 +93,10 @@ def test_skips_and_refusals_name_their_cause_and_stop_nothing(repo):
 def test_an_unsure_model_leaves_the_file_alone(repo):
     result = repo.write({"m.py": INVOICES}).run("summarize", "--min-confidence", 1)
     assert result.exit_code == 0
-    assert "below --min-confidence 1" in result.stdout
     assert repo.read("m.py") == INVOICES
+    repo.run("summarize")
+    guess = docstring(repo, "m.py")
+    assert f"below --min-confidence 1; best guess: {guess}\n" in result.stdout
 
 
 def test_twins_in_a_folder_get_different_lines(repo):
@@ -123,6 +125,43 @@ def test_refresh_replaces_only_a_stale_summary(repo):
     assert repo.findings() == []
 
 
+def test_refresh_mends_a_dangling_summary_and_leaves_the_body_to_its_author(repo):
+    docs = {
+        "above.py": "Call `send_mail`.\n\nKeep this.\n",
+        "below.py": "Handle the mail.\n\nCall `send_mail`.\n",
+        "both.py": "Wrap `send_mail`.\n\nCall `send_mail`.\n",
+    }
+    kept = "parse_invoice", "Invoice", "store_ticket", "Ticket"
+    repo.commit({name: code(*kept, "send_mail", doc=d) for name, d in docs.items()})
+    repo.commit({name: code(*kept, doc=doc) for name, doc in docs.items()})
+    assert repo.findings() == [(name, "dangling") for name in docs]
+    result = repo.run("summarize", "--refresh")
+    assert docstring(repo, "above.py").endswith("\n\nKeep this.")
+    assert "send_mail" not in repo.read("above.py")
+    assert repo.read("below.py") == code(*kept, doc=docs["below.py"])
+    assert repo.read("both.py").count("send_mail") == 1
+    for name in ("below.py", "both.py"):
+        assert f"{name}: the text below its summary names send_mail" in result.output
+
+
+def test_force_replaces_the_summaries_of_what_is_named(repo):
+    doc = "Mine.\n\nKeep  this.\n"
+    short, other = code("parse_invoice", doc=doc), long("store_ticket", doc=doc)
+    files = {"a.py": short, "d/short.py": short, "d/long.py": other, "z.py": other}
+    result = repo.write(files).run("summarize", "--force")
+    assert (result.exit_code, repo.read("z.py")) == (2, other)
+    assert "name the files" in result.stderr
+    result = repo.run("summarize", "--force", "a.py", "d")
+    for name in ("a.py", "d/long.py"):
+        line = docstring(repo, name).splitlines()[0]
+        assert f"{name}:\n  - Mine.\n  + {line}\n" in result.stdout
+        assert repo.read(name) == files[name].replace("Mine.", line)
+    assert (repo.read("d/short.py"), repo.read("z.py")) == (short, other)
+    again = repo.commit().run("summarize", "--force", "a.py")
+    assert "the same summary" in again.stdout
+    assert repo.git("status", "--porcelain") == ""
+
+
 def test_ctrl_c_keeps_the_finished_files(repo, monkeypatch):
     write = atomic.rewrite
 
@@ -138,15 +177,6 @@ def test_ctrl_c_keeps_the_finished_files(repo, monkeypatch):
     )
     assert docstring(repo, "a.py")
     assert repo.read("b.py") == TICKETS
-
-
-def test_interactive_takes_edits_skips_and_quits(repo):
-    repo.write({f"{name}.py": INVOICES for name in "abcde"})
-    result = repo.run("summarize", "-i", input='2\ne\nMy "own" line.\n?\ns\nq\n')
-    assert "| def parse_invoice" in result.stdout
-    assert f"  2  {docstring(repo, 'a.py')}\n" in result.stdout
-    assert docstring(repo, "b.py") == 'My "own" line.'
-    assert {repo.read(f"{name}.py") for name in "cde"} == {INVOICES}
 
 
 def test_a_cached_summary_needs_no_torch_until_an_input_changes(repo):

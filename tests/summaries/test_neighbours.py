@@ -2,6 +2,7 @@
 
 import random
 
+from filesum.summaries import neighbours
 from filesum.summaries.neighbours import Folder
 
 FILES = {
@@ -44,3 +45,36 @@ def test_neither_its_own_summary_nor_the_order_of_files_matters():
         for summary, _ in FILES.values():
             files = dict(chance.sample(list(FILES.items()), len(FILES)))
             assert shown(files, name, code, summary) == expected
+
+
+def flat(count):
+    folder = Folder()
+    for n in range(count):
+        folder.add(f"m{n}.py", f"Parse widget {n} records.", f"def get_{n}(): ...")
+    return folder
+
+
+def test_a_huge_folder_costs_each_file_the_same(monkeypatch):
+    compared = []
+    monkeypatch.setattr(neighbours, "_likeness", lambda *_: compared.append(1) or 0)
+    assert len(flat(3000).neighbours("m7.py")) == 5
+    assert len(compared) < 500
+
+
+def test_a_huge_folder_still_finds_the_file_that_is_alike():
+    folder = flat(1000)
+    folder.add("zebra.py", "Talk to MySQL.", FILES["mysql.py"][1])
+    folder.add("a.py", "", FILES["mysql.py"][1])
+    for n in range(1000):
+        folder.say(f"m{n}.py", f"{n}.")
+    assert folder.neighbours("a.py")[0] == ("zebra.py", "Talk to MySQL.")
+
+
+def test_a_new_summary_is_shown_and_taken_but_not_from_its_own_file():
+    folder = flat(1)
+    folder.add("a.py", "", "")
+    assert folder.neighbours("m0.py") == ()
+    folder.say("a.py", "Draw charts.")
+    assert folder.neighbours("m0.py") == (("a.py", "Draw charts."),)
+    assert folder.has("draw charts", besides="m0.py")
+    assert not folder.has("Draw charts.", besides="a.py")
