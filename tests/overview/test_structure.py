@@ -120,6 +120,7 @@ def test_explicit_re_exports_are_public_names(repo):
         ("settings.py", "load_dotenv()\nA = get('a')", None),
         ("a.py", "try:\n    import b\nexcept ImportError:\n    print('no')", None),
         ("setup.py", "print(1)", None),
+        ("go.py", "f = lambda a: a\nf(1)", "python go.py"),
     ],
 )
 def test_start_here_finds_scripts_without_a_guard(repo, path, text, how):

@@ -54,7 +54,8 @@ def _starts_a_program(statement: ast.stmt) -> bool:
         ):
             return True
         case ast.Assign(value=value) | ast.For(iter=value):
-            for each in (value, *getattr(value, "args", [])[:1]):
+            first = value.args[:1] if isinstance(value, ast.Call) else []
+            for each in (value, *first):
                 if _last_name(getattr(each, "value", each)) == "argv":
                     return True
             return _last_name(value) == "argv"
