@@ -1,16 +1,17 @@
 """The ``filesum`` command: its lazily imported subcommands and one error handler."""
 
 import importlib
-import sys
 from importlib.util import find_spec
 from typing import Any
 
-import click
-
 from filesum import __version__
 from filesum.cli import process
-from filesum.cli.terminal import say
 from filesum.errors import FilesumError, explained
+
+with process.no_collecting():
+    import click
+
+    from filesum.cli.terminal import say
 
 _PLANNED = (
     "summarize", "check", "accept", "rule", "docs", "search", "clones", "serve",
@@ -30,17 +31,22 @@ class _Commands(click.Group):
         command: click.Command = module.command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with process.closed_pipe_exits():  # For --help and --version.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         process.tune()
         try:
-            with explained(), process.tidy_when_terminated():
+            with (
+                process.closed_pipe_exits(),
+                explained(),
+                process.tidy_when_terminated(),
+            ):
                 return super().invoke(ctx)
         except KeyboardInterrupt:
             say("filesum: interrupted. What was finished is kept.", err=True)
             ctx.exit(130)
-        except BrokenPipeError:  # Click would exit 1, which means findings.
-            process.discard(sys.stdout)
-            ctx.exit(141)
         except FilesumError as error:
             message = str(error)
             lacks_model = isinstance(error.__cause__, ModuleNotFoundError)

@@ -18,8 +18,8 @@ _PR_SET_PDEATHSIG = 1  # From Linux's prctl.h.
 
 def tune() -> None:
     """Set up the garbage collector, torch's threads and the output streams."""
-    # Collecting during imports, and at exit, is a tenth of a short run.
-    gc.set_threshold(50_000)
+    # Records hold no cycles, so collecting often, or at exit, only costs time.
+    gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)
     # By default torch's threads spin 30 times as long for each other, which
     # makes a run several times slower when other programs want the cores.
@@ -27,6 +27,19 @@ def tune() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+@contextmanager
+def no_collecting() -> Iterator[None]:
+    """Pause the garbage collector, for imports, which make no garbage."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # Or the next collection would go through all of it.
+        if was_on:
+            gc.enable()
 
 
 @contextmanager
@@ -50,6 +63,16 @@ def tidy_when_terminated() -> Iterator[None]:
                 with suppress(ValueError):
                     stack.callback(signal.signal, number, signal.signal(number, end))
         yield
+
+
+@contextmanager
+def closed_pipe_exits() -> Iterator[None]:
+    """Exit as SIGPIPE would. Click's own answer is 1, which means findings."""
+    try:
+        yield
+    except BrokenPipeError:
+        discard(sys.stdout)
+        sys.exit(141)
 
 
 def discard(stream: IO[str]) -> None:

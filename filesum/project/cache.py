@@ -1,6 +1,5 @@
 """Remember results between runs. Losing the cache costs time and nothing else."""
 
-import hashlib
 import json
 import os
 import sqlite3
@@ -22,6 +21,8 @@ _KEYS_A_QUERY = 900  # Older SQLite takes at most 999 parameters.
 
 def digest(*parts: object) -> str:
     """Return a short hash of bytes and plain values."""
+    import hashlib  # A warm run on a few files never gets here.
+
     total = hashlib.sha256()
     for part in parts:
         data = part if isinstance(part, bytes) else ascii(part).encode()
@@ -143,7 +144,7 @@ class Cache:
                         times.append(entry.stat().st_mtime_ns)
                     elif entry.name != "__pycache__" and entry.is_dir():
                         pending.append(entry.path)
-        return int(digest(sys.version, sorted(times))[:8], 16)
+        return crc32(f"{sys.version}{sorted(times)}".encode())
 
     @contextmanager
     def _guard(self) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-import stat
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from filesum.project.folders import Inherited, git_top, has, project_top
 from filesum.project.repository import GitUnavailableError, Repository, may_be_source
 
 _OUTPUT_FOLDERS = ("build", "dist")  # Skipped by default, but packages' names too.
+_QUESTIONS_A_REPOSITORY = 3  # With more folders named, git lists it all, once.
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ class _Finder:
     ) -> None:
         self.configs, self.warn, self.tracked_only = configs, warn, tracked_only
         self.top_of = cache(project_top)
+        self.listing = cache(self._listing)
+        self.questions: Counter[Path] = Counter()
         self.closed_below = cache(self._closed_below)
 
     def under(self, start: Path) -> Iterator[File]:
@@ -127,39 +130,50 @@ class _Finder:
         return File(path, config, top, "symlink" if is_link else "")
 
     def _files(self, folder: Path, names: Iterable[str], top: Path) -> Iterator[File]:
-        config = self.configs.of(folder)
+        config, kinds = self.configs.of(folder), _kinds(folder)
         for name in names:
             path = folder / name
+            # A name that is absent, or a folder, is a deleted file or a submodule.
+            # Of a file that is out of reach, whoever reads it will say why.
+            reason = "" if kinds is None else kinds.get(name)
+            if reason is None and not _is_spelt_otherwise(path):
+                continue
             if config.excludes(path):
                 continue
-            try:
-                mode = os.lstat(path).st_mode
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except OSError:  # Whoever reads it will say why it is out of reach.
-                mode = stat.S_IFREG
-            # A folder here is a submodule, whatever its name ends in.
-            if not stat.S_ISDIR(mode) and (name.endswith(SUFFIXES) or _is_source(path)):
-                yield File(path, config, top, "symlink" if stat.S_ISLNK(mode) else "")
+            if name.endswith(SUFFIXES) or _is_source(path):
+                yield File(path, config, top, reason or "")
 
     def _ask_git(self, top: Path, start: Path) -> dict[str, list[str]] | None:
         """Return the names of the files under ``start``, by folder."""
+        self.questions[top] += 1
+        if self.questions[top] <= _QUESTIONS_A_REPOSITORY:
+            listed, unreadable = self.listing(top, start)
+        else:
+            listed, unreadable = self.listing(top, top)
+        for folder, cause in unreadable.items():
+            if folder.is_relative_to(start) and not self.closed_below(start)(folder):
+                self.warn(f"cannot list {folder}: {cause}")
+        if listed is None or start == top:
+            return listed
+        prefix = f"{start.relative_to(top).as_posix()}/"
+        return {key: listed[key] for key in listed if f"{key}/".startswith(prefix)}
+
+    def _listing(
+        self, top: Path, start: Path
+    ) -> tuple[dict[str, list[str]] | None, dict[Path, str]]:
         repository = Repository(top)
         try:
             paths = repository.source_files(start, self.tracked_only)
         except GitUnavailableError as error:
             self.warn(f"ignore files are not applied in {top}: {error}")
-            return None
-        for line in repository.warnings:
-            if found := re.search(r"could not open directory '(.*)': (.*)", line):
-                folder = top / found[1]
-                if not self.closed_below(start)(folder):
-                    self.warn(f"cannot list {folder}: {found[2]}")
+            return None, {}
         listed: dict[str, list[str]] = {}
         for path in paths:
             inner, _, name = path.rpartition("/")
             listed.setdefault(inner, []).append(name)
-        return listed
+        said = "\n".join(repository.warnings)
+        unreadable = re.findall(r"could not open directory '(.*)': (.*)", said)
+        return listed, {top / inner: cause for inner, cause in unreadable}
 
     def _scan(self, folder: Path) -> tuple[list[str], list[Path]]:
         """Return the names that may be source, and the subfolders."""
@@ -194,6 +208,26 @@ class _Finder:
             or has(folder, "conda-meta")
             or (has(folder, ".git") and (folder / ".git").is_file())  # A submodule.
         )
+
+
+def _kinds(folder: Path) -> dict[str, str] | None:
+    """Return "symlink" or "" for each name that is no folder, or None if unreadable."""
+    try:
+        with os.scandir(folder) as entries:
+            return {
+                entry.name: "symlink" if entry.is_symlink() else ""
+                for entry in entries
+                if not entry.is_dir(follow_symlinks=False)
+            }
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError:
+        return None
+
+
+def _is_spelt_otherwise(path: Path) -> bool:
+    """Git's name may differ from the disk's in case or, on macOS, in its accents."""
+    return os.path.isfile(path) and not os.path.islink(path)  # noqa: PTH113, PTH114
 
 
 def _is_package(folder: Path, config: Config) -> bool:

@@ -11,6 +11,8 @@ import pytest
 
 import filesum
 from filesum.cli.process import spread
+from filesum.project import loading, space
+from filesum.project.cache import cache_place, open_cache
 
 from support import ROOT, code, long
 
@@ -103,3 +105,69 @@ def test_an_edit_in_any_folder_of_filesum_ends_the_entries(repo):
     deep = copy / "languages/python/analysis.py"
     deep.write_text(deep.read_text().replace("lines=text", "lines=11 + text"))
     assert "of 111 lines" in repo.spawn("check", "long.py").stdout
+
+
+@pytest.mark.parametrize(("settled_ns", "reads"), [(0, 0), (10**12, 1)])
+def test_a_file_is_read_again_only_while_young(repo, monkeypatch, settled_ns, reads):
+    monkeypatch.setattr(loading, "SETTLED_NS", settled_ns)
+    repo.findings("long.py")
+    seen, read = [], loading.read
+    monkeypatch.setattr(loading, "read", lambda path: seen.append(path) or read(path))
+    assert (repo.findings("long.py"), len(seen)) == (EXPECTED, reads)
+
+
+def test_an_old_file_that_is_edited_keeping_size_and_time_is_seen(repo, monkeypatch):
+    monkeypatch.setattr(loading, "SETTLED_NS", 0)
+    test_an_edit_that_keeps_size_and_time_is_seen(repo)
+
+
+def test_only_a_store_with_its_own_version_outlives_an_upgrade(monkeypatch):
+    with open_cache() as cache:
+        cache.store("words").put("k", b"1")
+        cache.store("vectors", "model-a").put("k", b"2")
+    with open_cache() as cache:
+        assert cache.store("words").get_many(["k", "other"]) == {"k": b"1"}
+    monkeypatch.setattr(sys, "version", "another")
+    with open_cache() as cache:
+        assert cache.store("words").get_many(["k"]) == {}
+        assert cache.store("vectors", "model-a").get_many(["k"]) == {"k": b"2"}
+        assert cache.store("vectors", "model-b").get_many(["k"]) == {}
+
+
+def test_the_oldest_entries_go_at_the_size_limit(monkeypatch):
+    monkeypatch.setenv("FILESUM_CACHE_LIMIT", "300k")
+    for batch in range(10):
+        with open_cache() as cache:
+            for number in range(100):
+                cache.store("x").put(f"{batch}/{number}", bytes(1000))
+        assert space.size() <= 300_000
+    with open_cache() as cache:
+        assert [*cache.store("x").get_many(["0/0", "9/99"])] == ["9/99"]
+
+
+def test_the_place_used_longest_ago_goes_first(monkeypatch):
+    monkeypatch.setenv("FILESUM_CACHE_LIMIT", "300k")
+    places = {name: cache_place(name) for name in ("in-use", "old", "recent")}
+    for age, place in enumerate(places.values()):
+        place.write_bytes(bytes(110_000))
+        os.utime(place, (age, age))
+    monkeypatch.setattr(space, "used_places", {places["in-use"]})
+    with open_cache():
+        pass
+    assert [name for name in places if places[name].exists()] == ["in-use", "recent"]
+
+
+def test_a_wrong_limit_is_named(repo, monkeypatch):
+    monkeypatch.setenv("FILESUM_CACHE_LIMIT", "lots")
+    assert "FILESUM_CACHE_LIMIT is 'lots'" in repo.run("check").stderr
+
+
+def test_clean_deletes_the_cache_and_nothing_beside_it(repo):
+    repo.findings()
+    cache_place("index").write_bytes(bytes(2_000_000))
+    (theirs := space.cache_folder() / "notes.txt").write_text("Not filesum's.")
+    assert "holds 2." in repo.run("cache", "info").stdout
+    assert "Removed 2." in repo.run("cache", "clean").stdout
+    assert [*space.cache_folder().iterdir()] == [theirs]
+    assert repo.run("cache", "clean").exit_code == 0
+    assert repo.findings() == EXPECTED
