@@ -1,6 +1,7 @@
 """The command as a process: signals, pipes, memory, CI logs and other platforms."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -128,7 +129,7 @@ def test_no_line_of_text_is_a_ci_runners_command(folder, name):
     for command in ("check", "accept"):
         lines = folder.run(command).output.splitlines()
         assert len(lines) > 2
-        assert not [x for x in lines if x.lstrip().startswith("::") or "##" in x]
+        assert not [x for x in lines if re.search(r"^\s*::|##\w*\[", x)]
 
 
 NOT_POSIX = """
