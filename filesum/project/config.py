@@ -11,7 +11,7 @@ from typing import Any
 
 from filesum import rules
 from filesum.errors import FilesumError
-from filesum.project import linters, tomls
+from filesum.project import tomls
 from filesum.project.folders import (
     SETTINGS_FILES,
     Inherited,
@@ -71,7 +71,7 @@ class Config:
 
     home: Path  # What the patterns are relative to.
     min_lines: int = field(default=100, metadata=_whole(0))
-    line_length: int = field(default=linters.DEFAULT, metadata=_whole(30))
+    line_length: int = field(default=79, metadata=_whole(30))
     exclude: tuple[str, ...] = field(default=(), metadata=_PATTERNS)
     skip_folders: tuple[str, ...] = field(default=(*SKIP_FOLDERS,), metadata=_PATTERNS)
     select: tuple[str, ...] = field(default=("all",), metadata=_RULES)
@@ -137,13 +137,15 @@ class Configs:
     """Finds each folder's nearest settings, or takes ``config``, and lets flags win.
 
     As in ruff, ``select`` replaces the settings' selection, ``ignore`` and
-    ``extend_exclude`` add to theirs, and ``exclude`` replaces theirs.
+    ``extend_exclude`` add to theirs, and ``exclude`` replaces theirs. A command that
+    writes no summary saves time with ``reads_linters=False``.
     """
 
     def __init__(
         self,
         config: str | os.PathLike[str] | None = None,
         extend_exclude: Any = None,
+        reads_linters: bool = True,
         **flags: Any,
     ) -> None:
         self.flags = _checked_flags(flags)
@@ -154,20 +156,25 @@ class Configs:
             self.flags["exclude"] = ()
         self._given = None if config is None else Path(config)
         self._nearest = Inherited[Path | None](_settings_file, None, _is_top)
-        self._lengths = Inherited(linters.lengths, linters.Lengths(), _is_top)
+        self._line_length = lambda folder: Config.line_length
+        if reads_linters:
+            from filesum.project import linters
+
+            lengths = Inherited(linters.lengths, linters.Lengths(), _is_top)
+            self._line_length = lambda f: lengths(f).longest(Config.line_length)
         self._build = cache(self._built)
         self.of = cache(self._resolve)
         if self._given:  # It is checked even where there is no file to use it on.
-            self._build(self._given, linters.DEFAULT)
+            self._build(self._given, Config.line_length)
 
     def _resolve(self, folder: Path) -> Config:
         source = self._given or self._nearest(folder)
-        return self._build(source, self._lengths(folder).longest)
+        return self._build(source, self._line_length(folder))
 
     def _built(self, source: Path | None, line_length: int) -> Config:
         home = Path.cwd() if self._given or not source else source.parent
         stored = _read(source, home) if source else {}
-        values = {"line_length": line_length} | stored | self.flags
+        values: dict[str, Any] = {"line_length": line_length, **stored, **self.flags}
         kept = () if "select" in self.flags else stored.get("ignore", ())
         values["ignore"] = (*kept, *self.flags.get("ignore", ()))
         return (_Narrowed if "left_out" in values else Config)(home, **values)
@@ -191,7 +198,11 @@ def _settings_file(folder: Path, above: Path | None) -> Path | None:
     own, shared = SETTINGS_FILES
     if has(folder, own):
         return folder / own
-    table = tomls.within(has(folder, shared) and read_pyproject(folder), *_TABLE)
+    # Most pyproject.toml files are spared the parse. UTF-16 puts zeros between.
+    data = tomls.contents(folder / shared) if has(folder, shared) else b""
+    if b"filesum" not in data.replace(b"\0", b""):
+        return above
+    table = tomls.within(read_pyproject(folder), *_TABLE)
     return above if table is None else folder / shared
 
 

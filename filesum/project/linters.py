@@ -9,7 +9,6 @@ from filesum.project import tomls
 from filesum.project.folders import has
 from filesum.project.tomls import within
 
-DEFAULT = 79
 _INI_FILES = (".flake8", "setup.cfg", "tox.ini")
 _INI_SECTIONS = ("flake8", "pycodestyle")
 _CEILINGS = ("max-doc-length", "max-line-length")
@@ -22,10 +21,9 @@ class Lengths(NamedTuple):
     ruff: int | None = None
     flake8: int | None = None
 
-    @property
-    def longest(self) -> int:
-        """The longest line that pleases them all."""
-        return min(filter(None, (self.formatter or DEFAULT, self.ruff, self.flake8)))
+    def longest(self, default: int) -> int:
+        """Return the longest line that pleases them all."""
+        return min(filter(None, (self.formatter or default, self.ruff, self.flake8)))
 
 
 def lengths(folder: Path, above: Lengths) -> Lengths:
