@@ -59,6 +59,9 @@ def search(
         )
     if limit < 1:
         raise FilesumError("limit must be at least 1.")
+    if not any(map(str.isalnum, query)):
+        observer.note("the query has no words. To find punctuation, use grep.")
+        return []
     flags = {"config": config, "exclude": exclude, "extend_exclude": extend_exclude}
     files = files_of(paths, observer, **flags)
     with open_cache() as cache:

@@ -73,6 +73,7 @@ def test_nothing_matching_is_exit_1(app):
     done = app.run("search", "where is the zeppelin")
     assert (done.exit_code, done.stdout) == (1, "")
     assert places(app, "invoice", "tests") == []
+    assert "has no words" in app.run("search", "?* ()").stderr
 
 
 @pytest.mark.parametrize(
