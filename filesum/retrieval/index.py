@@ -149,11 +149,12 @@ def _parts(path: Path, code: str) -> list[Part]:
     language, lines = language_of(path), code.removesuffix("\n").split("\n")
     docstring, _ = language.leading_docstring(code)
     whole = Definition("", "", "value", 1, 1, len(lines), docstring)
-    parts = []
+    parts, taken = [], set()
     for each in reversed([whole, *language.find_definitions(code)]):
-        span = slice(each.first_line - 1, each.last_line)
-        own = lines[span]
-        lines[span] = [""] * len(own)
+        start, stop = span = each.first_line - 1, each.last_line
+        own = [] if span in taken else lines[start:stop]  # One line may define many.
+        lines[start : start + len(own)] = [""] * len(own)
+        taken.add(span)
         parts.append(Part(each, "\n".join(filter(None, own))))
     return parts[::-1]
 

@@ -1,11 +1,17 @@
 """List a file's classes, functions, methods and constants, with their lines."""
 
+import re
+from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from filesum.languages.definition import Definition
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+# At each comment the grammar looks past all that follow, which takes quadratic time.
+# A line that could end a string is not taken for one.
+_COMMENT = re.compile(rb"(?<!\\\n)^[ \t]*#(?!.*(?:\"\"\"|''')).*", re.MULTILINE)
 
 
 def find_definitions(code: str) -> list[Definition]:
@@ -22,7 +28,14 @@ def find_definitions(code: str) -> list[Definition]:
     def text(node: "Node") -> str:
         return source[node.start_byte : node.end_byte].decode(errors="replace")
 
-    scopes = [("", syntax.parse(source))]
+    @cache
+    def with_comments(row: int) -> int:
+        while row and lines[row - 1].lstrip().startswith(b"#"):
+            row -= 1
+        return row
+
+    bare = _COMMENT.sub(lambda comment: b" " * len(comment[0]), source)
+    scopes = [("", syntax.parse(bare))]
     while scopes:
         parent, scope = scopes.pop()
         for node in syntax.statements(scope):
@@ -40,9 +53,7 @@ def find_definitions(code: str) -> list[Definition]:
                 names = [] if parent else syntax.assigned(node)
             for each in names:
                 name = text(each).partition("[")[0]
-                first = whole.start_point[0]
-                while first and lines[first - 1].lstrip().startswith(b"#"):
-                    first -= 1
+                first = with_comments(whole.start_point[0])
                 span = each.start_point[0] + 1, first + 1, node.end_point[0] + 1
                 literal = syntax.docstring(body)
                 prose = _unquoted(text(literal)) if literal else ""

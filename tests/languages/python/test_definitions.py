@@ -42,6 +42,13 @@ def test_definitions_come_in_order_with_their_spans():
     ]
 
 
+def test_a_hash_inside_a_string_is_no_comment():
+    code = 'def a():\n    """One\n    # two\n    # three"""\nb = "\\\n# c"\nd = 1\n'
+    found = find_definitions(code)
+    assert [each.name for each in found] == ["a", "b", "d"]
+    assert found[0].docstring == "One\n    # two\n    # three"
+
+
 def test_lines_agree_with_cpython_on_real_files():
     for path in (ROOT / "filesum/project").glob("*.py"):
         code = path.read_text("utf-8")
