@@ -113,6 +113,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--judge", metavar="PYTHON")
+    parser.add_argument("--enough", type=int, help="stop once this many are proved")
     arguments = parser.parse_args()
     # The record and the edit begin with the same parse, which is a third of the cost.
     parsing.parse_any = lru_cache(1)(parsing.parse_any)
@@ -135,7 +136,10 @@ def main() -> None:
             if not result.startswith("proved"):
                 print(f"{name}: {detail or result} [{result}]", file=sys.stderr)
         gc.collect()
-        print(f"{path.name}: {len(seen):,} files so far", file=sys.stderr)
+        print(f"After {path.name}: {dict(counts)}", file=sys.stderr)
+        proved = sum(n for result, n in counts.items() if result.startswith("proved"))
+        if arguments.enough and proved >= arguments.enough:
+            break
     minutes = time.process_time() / 60
     print(f"{machine()}. {len(seen):,} files, {lines:,} lines, {minutes:.1f} minutes.")
     for result, count in counts.most_common():
