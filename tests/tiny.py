@@ -1,11 +1,15 @@
 """Backbones of the real shapes but a tiny size, and pairs that they can learn."""
 
 import json
+import random
 from functools import cache
 
 import pytest
 import torch
 from tokenizers import ByteLevelBPETokenizer
+
+from filesum.model import checkpoint
+from filesum.model.inputs import Encoded
 
 from support import code
 
@@ -75,6 +79,24 @@ def backbone(folder, shape):
     model.save_pretrained(folder)
     tokenizer().save(str(folder / "tokenizer.json"))
     return model.eval()
+
+
+def encoded(length, globals_, identifiers):
+    chance = random.Random(length)
+    chosen = chance.sample(range(1, length), min(globals_ + identifiers, length - 1))
+    tokens = [chance.randrange(3, 200) for _ in range(length)]
+    return Encoded(tokens, [0, *sorted(chosen[:globals_])], sorted(chosen[globals_:]))
+
+
+def randomised(folder, settings):
+    """Save a checkpoint whose trained parts are all far from zero."""
+    torch.manual_seed(0)
+    network = checkpoint.build(settings, torch.device("cpu"), torch.float32).network
+    for name, parameter in network.named_parameters():
+        if name.endswith(".b"):
+            torch.nn.init.normal_(parameter, std=0.05)
+    checkpoint.save(folder, network.state_dict(), settings, [])
+    return folder
 
 
 def flags(**settings):

@@ -74,7 +74,9 @@ def attend(
 
 def score(query: Tensor, key: Tensor, bias: Tensor | None) -> Tensor:
     """Return [..., rows, r, columns]; ``bias`` is [b, ..., rows, columns]."""
-    scores = (query.flatten(-3, -2) @ key.mT).unflatten(-2, query.shape[-3:-1])
+    scores = (query.flatten(-3, -2) @ key.transpose(-2, -1)).unflatten(
+        -2, query.shape[-3:-1]
+    )
     return scores if bias is None else scores + bias.unsqueeze(1).unsqueeze(-2)
 
 

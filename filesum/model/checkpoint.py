@@ -1,6 +1,7 @@
 """Build a model, and save or load what was trained in it."""
 
 import hashlib
+import pickle
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,17 +11,14 @@ import torch
 from torch import Tensor
 
 from filesum.errors import FilesumError
-from filesum.model import int8
-from filesum.model.backbone import load_backbone
+from filesum.model.adapter import read_adapter, require_fit
+from filesum.model.backbone import TENSORS, Backbone, damaged, load_backbone
 from filesum.model.devices import choose_dtype
-from filesum.model.inputs import Source, encode
-from filesum.model.masks import collate
 from filesum.model.settings import (
     SETTINGS_FILE,
     WEIGHTS_FILE,
     Manifest,
     ModelSettings,
-    read_manifest,
 )
 from filesum.model.torch_runtime import Model
 from filesum.model.transformer import PrefixLM
@@ -29,31 +27,20 @@ from filesum.project import atomic
 if TYPE_CHECKING:
     from filesum.model.encoder_decoder import EncoderDecoder
 
-# Ordinary source, on which the size of each channel is measured for int8.
-_SAMPLE = Source(
-    '''from os import path
-class Reader(Base):
-    """Read the records of a file, in order."""
-    def load(self, name: str, limit=10):
-        # Skip what is missing.
-        return [x for x in self.rows if path.exists(name)]
-''',
-    "store/reader.py",
-)
-
 
 def build(settings: ModelSettings, device: torch.device, dtype: torch.dtype) -> Model:
     """Return the backbone with untrained additions."""
     backbone = load_backbone(settings)
+    weights = _pretrained(backbone, settings)
     network: PrefixLM | EncoderDecoder
     try:
         if settings.architecture == "prefix-lm":
-            network = PrefixLM(backbone.weights, backbone.config, settings, dtype)
+            network = PrefixLM(weights, backbone.config, settings, dtype)
         else:
             from filesum.model import encoder_decoder
 
             network = encoder_decoder.EncoderDecoder(
-                backbone.weights, backbone.config, settings, dtype
+                weights, backbone.config, settings, dtype
             )
     except KeyError as error:
         raise FilesumError(
@@ -64,29 +51,17 @@ def build(settings: ModelSettings, device: torch.device, dtype: torch.dtype) -> 
 
 def read_weights(folder: Path) -> dict[str, Tensor]:
     """Return a checkpoint's tensors, checked against the hash in its settings."""
-    manifest, path = read_manifest(folder), folder / WEIGHTS_FILE
     try:
-        data = path.read_bytes()
-        if hashlib.sha256(data).hexdigest() != manifest.weights_sha256:
-            raise FilesumError(
-                f"{path} is damaged, or does not belong to {SETTINGS_FILE}. "
-                "Restore both, or train again."
-            )
-        return safetensors.torch.load(data)
-    except (OSError, safetensors.SafetensorError) as error:
-        raise FilesumError(f"Cannot read {path}: {error}") from error
+        return safetensors.torch.load(read_adapter(folder))
+    except safetensors.SafetensorError as error:
+        raise FilesumError(f"Cannot read {folder / WEIGHTS_FILE}: {error}") from error
 
 
 def assign(model: Model, weights: Mapping[str, Tensor], origin: Path) -> None:
     """Put trained tensors into the network."""
     wanted = {name: t.shape for name, t in model.network.state_dict().items()}
     given = {name: t.shape for name, t in weights.items()}
-    if wanted != given:
-        odd = min(n for n in wanted.keys() | given if wanted.get(n) != given.get(n))
-        raise FilesumError(
-            f"The weights in {origin} do not fit these settings and the backbone "
-            f"{model.settings.backbone}, first at {odd}."
-        )
+    require_fit(wanted, given, model.settings, origin)
     model.network.load_state_dict(weights)
 
 
@@ -97,14 +72,7 @@ def load(
     weights, dtype = read_weights(folder), choose_dtype(device, precision)
     model = build(settings, device, dtype)
     assign(model, weights, folder)
-    network = model.network.eval().requires_grad_(False)
-    network.freeze()
-    # Where there is bf16, it is about as quick, and needs no fitting.
-    is_slow = precision == "auto" and dtype == torch.float32
-    if is_slow and int8.pays(device) and isinstance(network, PrefixLM):
-        batch = collate([encode(_SAMPLE, model.vocabulary, settings)], device)
-        summary = [model.vocabulary.start, *model.vocabulary.encode("Read a file.")]
-        int8.use_int8(network, lambda: network(batch, torch.tensor([summary])))
+    model.network.eval().requires_grad_(False).freeze()
     return model
 
 
@@ -120,3 +88,13 @@ def save(
     manifest = Manifest(settings, hashlib.sha256(data).hexdigest(), trained_on)
     atomic.write(folder / WEIGHTS_FILE, data)
     atomic.write(folder / SETTINGS_FILE, manifest.to_json().encode())
+
+
+def _pretrained(backbone: Backbone, settings: ModelSettings) -> dict[str, Tensor]:
+    folder = backbone.folder
+    try:
+        if (folder / TENSORS).exists():
+            return safetensors.torch.load_file(folder / TENSORS)
+        return torch.load(folder / "pytorch_model.bin", "cpu", weights_only=True)
+    except (OSError, EOFError, ValueError, RuntimeError, pickle.PickleError) as error:
+        raise damaged(settings.backbone, folder, error) from error

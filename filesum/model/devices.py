@@ -5,19 +5,35 @@ import os
 import torch
 
 from filesum.errors import FilesumError
+from filesum.project.observer import Observer
 
 
-def choose_device(name: str) -> torch.device:
+def choose_device(name: str, observer: Observer | None = None) -> torch.device:
     """Resolve ``--device``. MPS is used only when it is asked for."""
+    wanted = name
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     if not getattr(torch, name).is_available():
         raise FilesumError(
             f"--device {name}: this torch finds no such device. Use --device cpu."
         )
-    if name == "cuda":
-        return torch.device(name, int(os.environ.get("LOCAL_RANK", 0)))
-    return torch.device(name)
+    if name != "cuda":
+        return torch.device(name)
+    device = torch.device(name, int(os.environ.get("LOCAL_RANK", 0)))
+    try:
+        # A card is "available" even if this build has no kernels for it. Run one.
+        torch.ones(1, device=device).add_(1).item()
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0]
+        problem = f"torch {torch.__version__} cannot run on this GPU ({cause})"
+        if wanted != "auto":
+            raise FilesumError(
+                f"--device cuda: {problem}. Install a build for it, "
+                "or use --device cpu."
+            ) from error
+        (observer or Observer()).note(f"{problem}; using the CPU")
+        return torch.device("cpu")
+    return device
 
 
 def choose_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:

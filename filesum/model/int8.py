@@ -1,4 +1,4 @@
-"""Multiply by the frozen weights in int8.
+"""Multiply by the frozen weights in int8, to train on a CPU.
 
 Rows are quantised as they come. A few channels of the backbone's activations are
 far larger than the rest, so part of each channel's size is moved into the weight
@@ -23,26 +23,23 @@ _HAS_VNNI = torch.cpu._is_vnni_supported() and "ONEDNN_MAX_CPU_ISA" not in os.en
 class Int8Product(nn.Module):
     """Stands in for ``linear(x, weight)``, given inputs like ``sample``."""
 
-    def __init__(self, weight: Tensor, sample: Tensor, trains: bool) -> None:
+    def __init__(self, weight: Tensor, sample: Tensor) -> None:
         super().__init__()
         self.balance = (_typical(weight) / _typical(sample)).sqrt()
         most = 127 if _HAS_VNNI else 63
         self.ahead = _quantise(weight / self.balance, most)
-        self.back = _quantise(weight.T.contiguous(), most) if trains else None
+        self.back = _quantise(weight.T.contiguous(), most)
 
     def forward(self, x: Tensor) -> Tensor:
         """Return the product."""
-        if self.back is None:
-            return _multiply(x * self.balance, *self.ahead)
         product: Any = _Product  # Only some releases of torch give `apply` a type.
         return product.apply(x, self.balance, *self.ahead, *self.back)
 
 
-def pays(device: torch.device, training: bool = False) -> bool:
+def pays(device: torch.device, training: bool = True) -> bool:
     """Say whether int8 beats fp32.
 
-    On AVX2 it takes the many rows of training. With AVX-512 and no VNNI, a training
-    step in fp32 is a fifth quicker.
+    With AVX-512 and no VNNI, a step in fp32 is a fifth quicker.
     """
     is_avx2 = torch.backends.cpu.get_cpu_capability() == "AVX2"
     is_quick = _HAS_VNNI or (training and is_avx2)
@@ -51,17 +48,12 @@ def pays(device: torch.device, training: bool = False) -> bool:
 
 @torch.no_grad()
 def use_int8(network: nn.Module, run_sample: Callable[[], object]) -> None:
-    """Give each frozen layer an int8 product, fitted to one forward pass.
-
-    A layer whose update is merged will not train, and gives up its exact weight.
-    """
+    """Give each frozen layer an int8 product, fitted to one forward pass."""
 
     def fit(layer: Adapted, inputs: tuple[Tensor], output: Tensor) -> None:
         # Token 0, the attention sink, is unlike all others.
         sample = inputs[0][:, 1:].flatten(0, 1)
-        layer.quick = Int8Product(layer.weight, sample, trains=layer.lora is not None)
-        if layer.lora is None:
-            layer.weight = torch.empty(0)
+        layer.quick = Int8Product(layer.weight, sample)
 
     layers = [module for module in network.modules() if isinstance(module, Adapted)]
     hooks = [layer.register_forward_hook(fit) for layer in layers]

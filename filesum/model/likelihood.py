@@ -1,4 +1,4 @@
-"""How likely the model finds a given summary, for training and for checking."""
+"""How likely the model finds a given summary, on torch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from filesum.model.inputs import Encoded
 from filesum.model.masks import collate, padded_length
+from filesum.model.runtime import target
 from filesum.model.torch_runtime import Model
+
+__all__ = ["Example", "losses", "micro_batches", "target"]
 
 _NO_LABEL = -100
 
@@ -21,12 +24,6 @@ class Example:
 
     source: Encoded
     target: list[int]
-
-
-def target(summary: str, model: Model) -> list[int]:
-    """Return the summary's tokens."""
-    tokens = model.vocabulary.encode(summary)
-    return [*tokens[: model.settings.summary_tokens - 1], model.vocabulary.end]
 
 
 def micro_batches(examples: Sequence[Example], tokens: int) -> Iterator[list[Example]]:
@@ -50,12 +47,3 @@ def losses(network: torch.nn.Module, model: Model, group: Sequence[Example]) -> 
         logits.flatten(0, 1), labels.flatten(), reduction="none"
     )
     return flat.view_as(labels).sum(1)
-
-
-@torch.inference_mode()
-def log_probabilities(
-    model: Model, summary: str, sources: Sequence[Encoded]
-) -> list[float]:
-    """Return the summary's log-probability after each source."""
-    examples = [Example(source, target(summary, model)) for source in sources]
-    return (-losses(model.network, model, examples)).tolist()

@@ -34,11 +34,11 @@ class Adapted(nn.Module):
         super().__init__()
         self.register_buffer("weight", weight, persistent=False)
         self.lora: LowRank | None = LowRank(weight.shape[1], weight.shape[0], rank)
-        self.quick: nn.Module | None = None  # A quicker, rougher product.
+        self.quick: nn.Module | None = None  # A quicker, rougher product to train with.
 
     def forward(self, x: Tensor) -> Tensor:
         """Apply the layer."""
-        if self.quick is not None and (self.lora is None or torch.is_grad_enabled()):
+        if self.quick is not None and torch.is_grad_enabled():
             y: Tensor = self.quick(x)
         else:
             y = functional.linear(x, self.weight)

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from filesum.model import pattern
 from filesum.model.inputs import Encoded
 from filesum.model.settings import ModelSettings
 
@@ -93,11 +94,7 @@ def to_bias(allowed: Tensor, dtype: torch.dtype) -> Tensor:
 def lay_out(
     batch: Batch, settings: ModelSettings, dtype: torch.dtype, short: int = SHORT
 ) -> Layout:
-    """Build the mask of equation 6.
-
-    Read backward, a row keeps only its pairs with j <= i, unless it is in G. Token 0,
-    the attention sink, then reads only itself.
-    """
+    """Build the mask that `pattern.allowed` defines."""
     padding = to_bias(batch.real[:, None], dtype)
     backward = settings.direction == "backward"
     if settings.attention == "dense":
@@ -112,14 +109,10 @@ def lay_out(
     if n > short:
         blocks = _blocks(batch, reach, backward, globals_, dtype)
         return Layout(padding, globals_, global_bias, blocks=blocks)
-    allowed = (
-        ((at[:, None] - at).abs() <= reach)  # eq. 3
-        | batch.is_global[:, None]  # eq. 4, j in G; the rows of G are computed apart
-        | (batch.is_identifier[:, :, None] & batch.is_identifier[:, None])  # eq. 5
-    ) & batch.real[:, None]
-    if backward:
-        allowed &= at[:, None] >= at
-    return Layout(padding, globals_, global_bias, to_bias(allowed, dtype))
+    flags = batch.is_global, batch.is_identifier
+    pairs = pattern.allowed(at[:, None], at[None], *flags, settings)
+    bias = to_bias(pairs & batch.real[:, None], dtype)
+    return Layout(padding, globals_, global_bias, bias)
 
 
 def _blocks(

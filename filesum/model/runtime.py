@@ -1,6 +1,6 @@
 """What the search over tokens asks of an engine. No engine is imported here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -38,5 +38,23 @@ class Runtime(Protocol):
     def capacity(self, length: int) -> int:
         """Return how many sources of this length to decode together: 1 or more."""
 
-    def prefill(self, inputs: Sequence[Encoded], beam: int, steps: int) -> Decoding:
-        """Encode the sources, for ``beam`` candidates of up to ``steps`` tokens."""
+    def prefill(
+        self,
+        inputs: Sequence[Encoded],
+        beam: int,
+        steps: int,
+        read: Callable[[int], None] = lambda files: None,
+    ) -> Decoding:
+        """Encode the sources, for ``beam`` candidates of up to ``steps`` tokens.
+
+        ``read`` hears how many sources each pass has encoded.
+        """
+
+    def likelihood(self, source: Encoded, target: list[int]) -> float:
+        """Return the log-probability of the tokens after the source."""
+
+
+def target(summary: str, model: Runtime) -> list[int]:
+    """Return the tokens that the model predicts for a summary, with the end token."""
+    tokens = model.vocabulary.encode(summary)
+    return [*tokens[: model.settings.summary_tokens - 1], model.vocabulary.end]

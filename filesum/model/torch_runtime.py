@@ -1,6 +1,6 @@
 """Run a torch network behind the search's protocol."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -48,13 +48,30 @@ class Model:
         return max(room // padded_length(length), 1)
 
     @_inference()
-    def prefill(self, inputs: Sequence[Encoded], beam: int, steps: int) -> Decoding:
+    def prefill(
+        self,
+        inputs: Sequence[Encoded],
+        beam: int,
+        steps: int,
+        read: Callable[[int], None] = lambda files: None,
+    ) -> Decoding:
         """Encode inputs in passes of a size that suits the device."""
         longest = padded_length(max(len(each.tokens) for each in inputs))
         size = max(_PREFILL_TOKENS[self.device.type] // longest, 1)
         starts = range(0, len(inputs), size)
         batches = [collate(inputs[at : at + size], self.device) for at in starts]
-        return _Decoding(self, self.network.prefill(batches, beam, steps))
+        cache = self.network.prefill(batches, beam, steps)
+        read(len(inputs))
+        return _Decoding(self, cache)
+
+    @_inference()
+    def likelihood(self, source: Encoded, target: list[int]) -> float:
+        """Return the log-probability of the tokens after the source."""
+        given = torch.tensor(
+            [[self.vocabulary.start, *target[:-1]]], device=self.device
+        )
+        logits = self.network(collate([source], self.device), given)
+        return float(logits[0].log_softmax(-1)[range(len(target)), target].sum())
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The ``default`` recipe's network: a Llama-shaped prefix language model.
 
-The source is encoded both ways under equation 6. The summary is causal and sees
+The source is encoded under equation 6. The summary is causal and sees
 all of the source.
 """
 
@@ -16,7 +16,7 @@ from torch.utils.checkpoint import checkpoint
 from filesum.model import attention
 from filesum.model.attention import Projections
 from filesum.model.lora import Adapted
-from filesum.model.masks import Batch, Layout, lay_out, to_bias
+from filesum.model.masks import Batch, Layout, Slots, lay_out, to_bias
 from filesum.model.settings import ModelSettings
 
 Rotation = tuple[Tensor, Tensor]  # cos and signed sin: [b, rows, d]
@@ -78,14 +78,11 @@ class Layer(nn.Module):
         query, key, value = self.to_heads(flat, rotation, rotation)
         for_globals = None
         if self.for_globals is not None and layout.globals is not None:
-            cos, sin = rotation[0][:, :n], rotation[1][:, :n]
-            index = layout.globals.index
-            for_globals = self.to_heads(
-                self.for_globals(
-                    normed[:, :n], [t[:, :n] for t in flat], layout.globals
-                ),
-                (attention.take(cos, index, 1), attention.take(sin, index, 1)),
-                (cos, sin),
+            for_globals = self.project_globals(
+                normed[:, :n],
+                (flat[0][:, :n], flat[1][:, :n], flat[2][:, :n]),
+                layout.globals,
+                (rotation[0][:, :n], rotation[1][:, :n]),
             )
         source = query[:, :, :n], key[:, :, :n], value[:, :, :n]
         mixed = attention.source_attention(source, for_globals, layout)
@@ -98,6 +95,16 @@ class Layer(nn.Module):
         """Return the normalised rows, and their Q, K and V."""
         normed = self.attention_norm(x)
         return normed, self.qkv(normed).split(self.widths, -1)
+
+    def project_globals(
+        self, normed: Tensor, flat: Projections, slots: Slots, rotation: Rotation
+    ) -> Projections:
+        """Return equation 7's Q of the global rows, and its K and V of all."""
+        assert self.for_globals is not None
+        cos, sin = (attention.take(t, slots.index, 1) for t in rotation)
+        return self.to_heads(
+            self.for_globals(normed, flat, slots), (cos, sin), rotation
+        )
 
     def to_heads(
         self, flat: Projections, rows: Rotation, keys: Rotation

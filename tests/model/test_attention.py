@@ -1,6 +1,5 @@
 """Equations 3 to 7, held to their naive dense form."""
 
-import random
 from dataclasses import replace
 
 import pytest
@@ -9,19 +8,13 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from filesum.model import attention, checkpoint
-from filesum.model.inputs import Encoded
 from filesum.model.masks import collate, lay_out
 from filesum.model.settings import ModelSettings
 
+from tiny import encoded
+
 CPU = torch.device("cpu")
 HEADS, SHARING, SIZE = 2, 3, 4
-
-
-def encoded(length, globals_, identifiers):
-    chance = random.Random(length)
-    chosen = chance.sample(range(1, length), min(globals_ + identifiers, length - 1))
-    tokens = [chance.randrange(3, 200) for _ in range(length)]
-    return Encoded(tokens, [0, *sorted(chosen[:globals_])], sorted(chosen[globals_:]))
 
 
 def naive(plain, for_globals, inputs, window, direction):

@@ -100,21 +100,18 @@ def test_checkpointing_leaves_the_gradients_as_they_are(network):
 
 
 @pytest.mark.parametrize(
-    ("capability", "vnni", "in_training", "in_inference"),
+    ("capability", "vnni", "pays"),
     [
-        ("AVX2", False, True, False),
-        ("AVX512", False, False, False),
-        ("AVX512", True, True, True),
-        ("DEFAULT", False, False, False),
+        ("AVX2", False, True),
+        ("AVX512", False, False),
+        ("AVX512", True, True),
+        ("DEFAULT", False, False),
     ],
 )
-def test_int8_is_used_only_where_it_is_quicker(
-    monkeypatch, capability, vnni, in_training, in_inference
-):
+def test_int8_is_used_only_where_it_is_quicker(monkeypatch, capability, vnni, pays):
     monkeypatch.setattr(int8, "_HAS_VNNI", vnni)
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
-    assert int8.pays(CPU, training=True) == in_training
-    assert int8.pays(CPU) == in_inference
+    assert int8.pays(CPU) == pays
 
 
 @pytest.mark.skipif(not torch.cpu._is_avx2_supported(), reason="not x86")
@@ -122,7 +119,7 @@ def test_the_avx2_product_does_not_overflow(monkeypatch):
     monkeypatch.setattr(int8, "_HAS_VNNI", False)
     weight = torch.cat([torch.ones(8, 64), -torch.ones(8, 64)])
     rows = torch.cat([torch.ones(1, 3, 64), -torch.ones(1, 3, 64)], 1)
-    product = int8.Int8Product(weight, rows[0], trains=False)
+    product = int8.Int8Product(weight, rows[0])
     torch.testing.assert_close(product(rows), rows @ weight.T)
 
 
@@ -133,15 +130,6 @@ def test_int8_gradients_point_the_same_way(llama):
     rough = gradients(network)
     assert not torch.equal(exact, rough)
     assert torch.cosine_similarity(exact, rough, 0) > 0.98
-
-
-@torch.no_grad()
-def test_int8_logits_are_close_to_the_exact_ones(llama):
-    network, batch = build(llama[0]), collate([source(60), source(40)], CPU)
-    network.freeze()
-    exact = network(batch, SUMMARY)
-    int8.use_int8(network, lambda: network(collate([source(30)], CPU), SUMMARY[:1]))
-    assert 0 < (network(batch, SUMMARY) - exact).norm() / exact.norm() < 0.1
 
 
 @pytest.mark.parametrize("device", ACCELERATORS)

@@ -1,0 +1,1 @@
+"""The prefix language model in int8 on ONNX Runtime. Only `export` needs torch."""

@@ -1,0 +1,99 @@
+"""Round the merged weights to int8.
+
+A few channels of the activations are far larger than the rest, and would leave the
+others no levels. Two changes that keep each product's value level them out. Part of
+each channel's size moves into the weight, as in SmoothQuant. Then a Hadamard matrix
+mixes each block of channels, as in QuaRot.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from filesum.model.backbone import Backbone
+from filesum.model.cpu import engine
+from filesum.model.cpu.engine import Arrays
+from filesum.model.cpu.merge import PRODUCTS
+from filesum.model.cpu.network import constants, source_attention
+from filesum.model.cpu.tiles import tiles
+from filesum.model.inputs import Encoded, Source, encode
+from filesum.model.runtime import Scores
+from filesum.model.settings import ModelSettings
+
+_BLOCK = 32
+# Ordinary source and a summary, on which the size of each channel is measured.
+_SAMPLE = Source(
+    '''from os import path
+class Reader(Base):
+    """Read the records of a file, in order."""
+    def load(self, name: str, limit=10):
+        # Skip what is missing.
+        return [x for x in self.rows if path.exists(name)]
+''',
+    "store/reader.py",
+)
+_SUMMARY = "Load stored records from files, and skip those that are missing."
+
+
+def quantised(
+    layers: Iterable[Arrays], ends: Arrays, base: Backbone, settings: ModelSettings
+) -> Iterator[Arrays]:
+    """Yield each layer, then what they share. One at a time is held in fp32."""
+    config, vocabulary = base.config, base.vocabulary
+    source = encode(_SAMPLE, vocabulary, settings)
+    tokens = [*source.tokens, vocabulary.start, *vocabulary.encode(_SUMMARY)]
+    sample = Encoded(tokens, source.global_tokens, source.identifier_tokens)
+    shared = constants(config, np.arange(len(tokens)))
+    turn = _hadamard(
+        math.gcd(_BLOCK, config["hidden_size"], config["intermediate_size"])
+    )
+    x = ends["embedding"][tokens].astype(np.float32)[None]
+    for layer in layers:
+        given = shared | layer | {"x": x}
+        given |= engine.run("exact_project", given)
+        given["mixed"] = source_attention(given, tiles(sample, settings))
+        given |= engine.run("exact_finish", given)
+        given["qkv_input"], x = given["normed"], given["y"]
+        for name in PRODUCTS:
+            # With token 0, the attention sink: every row reads it, and it is unlike them.
+            layer |= _rounded(name, layer[name], given[f"{name}_input"][0], turn)
+        yield layer
+    given = shared | ends | {"x": x, "head": ends["head"][:1].astype(np.float32)}
+    rows = engine.run("exact_predict", given)["head_input"][0, len(source.tokens) :]
+    rest = {"embedding": ends["embedding"].astype(np.float16), "turn": turn}
+    # What all tokens' rows share is most of their size, and softmax ignores it.
+    common = _some(ends["head"]).mean(0)
+    yield ends | rest | _rounded("head", ends["head"], rows, turn, common)
+
+
+def _rounded(
+    name: str, weight: Scores, sample: Scores, turn: Scores, less: Scores | float = 0
+) -> Arrays:
+    balance = np.sqrt(_typical(_some(weight) - less) / _typical(sample))
+    rounded = np.empty(weight.shape[::-1], np.int8)
+    scale = np.empty(len(weight), np.float32)
+    for start in range(0, len(weight), 256):  # So few rows stay in the cache.
+        part = np.s_[start : start + 256]
+        blocks = ((weight[part].astype(np.float32) - less) / balance).reshape(
+            -1, len(turn)
+        )
+        rows = (blocks @ turn).reshape(-1, weight.shape[1])
+        scale[part] = np.abs(rows).max(1) / 127 + 1e-30
+        rounded[:, part] = np.rint(rows / scale[part, None]).astype(np.int8).T
+    return {name: rounded, f"{name}_scale": scale, f"{name}_balance": balance}
+
+
+def _some(rows: Scores) -> Scores:
+    return rows[:: -(-len(rows) // 2048)].astype(np.float32)
+
+
+def _typical(rows: Scores) -> Scores:
+    return np.sqrt(np.square(rows).mean(0)).clip(1e-4)
+
+
+def _hadamard(size: int) -> Scores:
+    matrix = np.ones((1, 1))
+    while len(matrix) < size:
+        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
+    return (matrix / math.sqrt(size)).astype(np.float32)

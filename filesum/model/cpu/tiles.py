@@ -1,0 +1,47 @@
+"""Cut a source's mask into tiles, so that attention skips most forbidden pairs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from filesum.model.inputs import Encoded
+from filesum.model.pattern import allowed
+from filesum.model.runtime import Indices, Scores
+from filesum.model.settings import ModelSettings
+
+_ROWS = 48  # So few that a tile's scores stay in the processor's cache.
+
+
+@dataclass(frozen=True)
+class Tile:
+    """Some rows, with every column that any of them reads."""
+
+    rows: Indices
+    columns: Indices
+    bias: Scores  # [1, rows, columns]
+    is_global: bool
+
+
+def tiles(source: Encoded, settings: ModelSettings) -> Iterator[Tile]:
+    """Yield tiles that hold each row once, and so give each row one softmax."""
+    at = np.arange(len(source.tokens))
+    is_sparse = settings.attention == "sparse"
+    is_global = np.isin(at, source.global_tokens) & is_sparse
+    is_identifier = np.isin(at, source.identifier_tokens) & is_sparse
+    # Rows of one kind read much the same columns. In a short source, all do.
+    apart = is_identifier & ~is_global & (len(at) > 2 * settings.window)
+    for kind in (is_global, apart, ~is_global & ~apart):
+        members = at[kind]
+        for start in range(0, len(members), _ROWS):
+            rows = members[start : start + _ROWS]
+            pairs = allowed(rows[:, None], at[None], is_global, is_identifier, settings)
+            columns = at[pairs.any(0)]
+            yield Tile(rows, columns, to_bias(pairs[:, columns]), kind is is_global)
+
+
+def to_bias(pairs: NDArray[np.bool_]) -> Scores:
+    """Turn flags [rows, columns] into what is added to the scores."""
+    bias = np.where(pairs, np.float32(0), np.float32(-1e30))
+    return np.ascontiguousarray(bias)[None]
