@@ -67,12 +67,12 @@ def command(
     device: str | None,
 ) -> None:
     """Score a checkpoint beside the model-free baselines."""
-    from filesum.model import checkpoint, devices
-    from filesum.model.settings import SHIPPED, read_manifest
+    from filesum.model import adapter, engines
+    from filesum.model.settings import read_manifest
     from filesum.training import evaluate
     from filesum.training.datasets import load_data
 
-    folder = Path(model or SHIPPED)
+    folder = adapter.folder_of(model)
     manifest = read_manifest(folder)
     data = load_data(data_name, (split,))
     options.report_bad_rows(data.bad_rows)
@@ -80,14 +80,11 @@ def command(
     if not pairs:
         raise FilesumError(f"{data_name} has no pair to score in its {split} split.")
     output.mkdir(parents=True, exist_ok=True)
-    where, settings = devices.choose_device(device or "auto"), manifest.model
-    loaded = checkpoint.load(folder, settings, where, precision)
-    loaded = replace(
-        loaded, settings=replace(settings, budget=budget or settings.budget)
-    )
+    settings = replace(manifest.model, budget=budget or manifest.model.budget)
     least = settings.min_confidence if min_confidence is None else min_confidence
     steer = settings.architecture == "prefix-lm" if steer is None else steer
     with Terminal() as terminal:
+        loaded = engines.load(folder, settings, device or "auto", precision, terminal)
         terminal.model_loaded()
         predictions = evaluate.predict(loaded, pairs, setting, least, steer, terminal)
     scores = evaluate.score(predictions)

@@ -71,7 +71,7 @@ def command(
     data = load_data(data_name, ("train", "dev"))
     if leads:
         options.report_bad_rows(data.bad_rows)
-    where = choose_device(device or "auto")
+    where = choose_device(device or "auto", Terminal())
     limits = Limits(
         max_steps or math.inf, math.inf if max_minutes is None else max_minutes
     )
@@ -121,7 +121,7 @@ def _train(run: "Run", limits: "Limits") -> str:
 
 def _compare(run: "Run", start: Path | None) -> None:
     """Score the first weights and the new ones on files that were held back."""
-    from filesum.model import checkpoint
+    from filesum.model import engines
     from filesum.model.settings import SHIPPED, read_manifest
     from filesum.training import evaluate
 
@@ -130,7 +130,7 @@ def _compare(run: "Run", start: Path | None) -> None:
     means = []
     for label, folder in (("before", start or SHIPPED), ("after", run.folder)):
         settings = read_manifest(folder).model
-        model = checkpoint.load(folder, settings, device)
+        model = engines.load(folder, settings, device.type)
         scores = evaluate.score(evaluate.predict(model, pairs, "neighbours", 0))
         metrics = scores[evaluate.OVERALL][evaluate.MODEL]
         means.append(metrics["ROUGE-L"][0])

@@ -9,7 +9,7 @@ from filesum.languages.python import QUOTES, syntax
 from filesum.model.choice import suggest
 from filesum.model.generate import generate
 from filesum.model.inputs import Source
-from filesum.model.torch_runtime import Model
+from filesum.model.runtime import Runtime
 from filesum.project.config import Config
 from filesum.project.observer import Observer
 from filesum.summaries.suggester import in_batches
@@ -51,7 +51,7 @@ def as_source(pair: Pair, setting: str) -> Source:
 
 
 def predict(
-    model: Model,
+    model: Runtime,
     pairs: Sequence[Pair],
     setting: str,
     min_confidence: float,
@@ -75,7 +75,10 @@ def predict(
             lines = suggestion.unlike(
                 [*written, *(text for _, text in given.neighbours)]
             )
-            line = lines[0] if lines and suggestion.confidence >= min_confidence else ""
+            sure = (
+                suggestion.confidences[suggestion.lines.index(lines[0])] if lines else 0
+            )
+            line = lines[0] if lines and sure >= min_confidence else ""
             written.append(line)
             predictions.append(
                 Prediction(
@@ -84,7 +87,7 @@ def predict(
                     pair.summary,
                     {MODEL: line}
                     | {name: make(given) for name, make in BASELINES.items()},
-                    suggestion.confidence,
+                    sure,
                     [vars(candidate) for candidate in candidates],
                 )
             )

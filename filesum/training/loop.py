@@ -83,7 +83,7 @@ class Run:
         identity = asdict(recipe.model) | fixed | {"data": data.digest()}
         self.progress = Progress(json.loads(json.dumps(identity)), earlier_runs)
         self.best: dict[str, Tensor] = {}
-        if settings.int8 and int8.pays(model.device, training=True):
+        if settings.int8 and int8.pays(model.device):
             # Fitted to the first weights, so it is the same on resuming.
             sample = [batches.example(self.pairs[0], model, settings, 256, step=-1)]
             int8.use_int8(

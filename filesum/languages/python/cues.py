@@ -24,7 +24,7 @@ _CUES = Query(
     """,
 )
 _MAIN = re.compile(rb"_?(?:main|cli|run|handle)")
-_PROSE = re.compile(rb"[A-Za-z]{2,}[,:]? [A-Za-z]+[,:]? \S")
+_PROSE = re.compile(rb"[A-Za-z]{2}[,:]? [A-Za-z]+[,:]? \S")
 _REPORTS = re.compile(rb"print|echo|log|warn|info|debug|error|exception|write", re.I)
 # Any file may call these.
 _COMMONPLACE = {

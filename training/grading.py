@@ -1,0 +1,166 @@
+"""Grade checkpoints' lines blind, on never-documented long files of unseen projects.
+
+    python training/grading.py lines WORK dev NAME CHECKPOINT   # once for each system
+    python training/grading.py sheet WORK dev NAME... > sheet.txt
+    python training/grading.py store WORK dev NAME... < grades.txt
+    python training/grading.py table WORK dev NAME...
+
+The sheet shows the start of each file and its definitions to the end, not the model's
+outline, and then each line not yet graded, unnamed and in an order that is a hash. A
+line of grades.txt is a file's number and a letter for each line, such as "7 rv".
+
+right    Says what the file as a whole is for. A maintainer would merge it unchanged.
+vague    True, but adds nothing to the path, or would fit many files; or clumsy.
+partial  True of one part only.
+wrong    Says something false, or is not sound English.
+"""
+
+import argparse
+import json
+import posixpath
+import re
+import sys
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from filesum.cli.process import keep_freed_memory
+from filesum.model.choice import Line, Suggestion, suggest
+from filesum.model.settings import read_manifest
+from filesum.summaries.neighbours import Folder
+from filesum.training.corpus import shuffled
+from filesum.training.pairs import Pair
+
+import sources
+
+FILES_OF_A_KIND = 100
+GRADES = {"r": "right", "v": "vague", "p": "partial", "w": "wrong"}
+STORE = Path(__file__).with_name("grades")
+_DEFINITION = re.compile(r"\s{0,4}(?:(?:async )?def |class )|[^\s#)\]}]")
+
+
+def held_out(work: Path, split: str) -> list[Pair]:
+    """Return the split's files: applications and libraries, by turns from projects."""
+    chosen = []
+    for kind in ("application", "library"):
+        projects = []
+        for archive in sources.archives(work / "sources", f"{split} {kind}"):
+            files, folders = sources.files(archive), defaultdict(Folder)
+            for file in files:
+                folder, name = posixpath.split(file.path)
+                folders[folder].add(name, file.summary, file.code)
+            projects.append([])
+            for file in sorted(files, key=lambda file: shuffled(file.path)):
+                if not file.summary and file.code.count("\n") >= 100:
+                    folder, name = posixpath.split(file.path)
+                    nearby = folders[folder].neighbours(name)
+                    projects[-1].append(replace(file, neighbours=nearby))
+        chosen += [*filter(None, chain(*zip_longest(*projects)))][:FILES_OF_A_KIND]
+    return chosen
+
+
+def write_lines(work: Path, split: str, name: str, folder: Path) -> None:
+    """Run a checkpoint as summarize does, and keep all its candidates."""
+    from filesum.training import evaluate
+
+    keep_freed_memory()
+    model = evaluate.load(folder)
+    found = evaluate.predict(model, held_out(work, split), "neighbours", 0)
+    rows = [[each.project, each.path, each.candidates] for each in found]
+    stored = {"checkpoint": str(folder.resolve()), "rows": rows}
+    (work / f"lines-{split}-{name}.json").write_text(json.dumps(stored))
+
+
+def candidates(work: Path, split: str, name: str) -> tuple[Path, dict]:
+    """Return a system's checkpoint, and its candidates by (project, path)."""
+    stored = json.loads((work / f"lines-{split}-{name}.json").read_text())
+    lines = {(a, b): [Line(**each) for each in c] for a, b, c in stored["rows"]}
+    return Path(stored["checkpoint"]), lines
+
+
+def suggestions(work: Path, split: str, name: str) -> dict[tuple, Suggestion]:
+    """Return what a system offers for each file, under its present calibration."""
+    folder, lines = candidates(work, split, name)
+    settings = read_manifest(folder).model
+    return {file: suggest(found, settings) for file, found in lines.items()}
+
+
+def read_grades(split: str) -> dict[tuple[str, ...], str]:
+    """Return the grade of each (project, path, line)."""
+    path = STORE / f"{split}.tsv"
+    rows = path.read_text().splitlines()[1:] if path.exists() else []
+    return {tuple(row[:3]): row[3] for row in (row.split("\t") for row in rows)}
+
+
+def ungraded(options: argparse.Namespace) -> list[tuple[Pair, list[str]]]:
+    """Return each file with the lines that still need a grade."""
+    work, split, known = options.work, options.split, read_grades(options.split)
+    systems = [suggestions(work, split, name) for name in options.names]
+    found = []
+    for file in held_out(work, split):
+        key = file.project, file.path
+        lines = {line for each in systems for line in each[key].lines[: options.top]}
+        new = [line for line in lines if (*key, line) not in known]
+        found.append((file, sorted(new, key=lambda line: shuffled(file.path + line))))
+    return found
+
+
+def view(code: str) -> str:
+    """Return the file's start, and then the heads of its statements to the end."""
+    lines = [line.rstrip()[:100] for line in code.splitlines() if line.strip()]
+    later = [line for line in lines[70:] if _DEFINITION.match(line)]
+    return "\n".join([*lines[:70], "[...]", *later[:: len(later) // 90 + 1]])
+
+
+def print_table(work: Path, split: str, name: str) -> None:
+    """Print the grades of the lines written, at the checkpoint's threshold and others."""
+    grades, offered = read_grades(split), suggestions(work, split, name)
+    graded = [
+        (each.confidence, grades[*file, each.lines[0]])
+        for file, each in offered.items()
+        if each.lines
+    ]
+    default = read_manifest(candidates(work, split, name)[0]).model.min_confidence
+    for least in sorted({0, default, 0.5, 0.6, 0.7, 0.8}):
+        counts = Counter(grade for sure, grade in graded if sure >= least)
+        cells = [f"{grade} {counts[grade]}" for grade in GRADES.values()]
+        alone = f"left alone {len(offered) - counts.total()}"
+        print(f"{name} at {least}{'*' * (least == default)}:", *cells, alone, sep="  ")
+
+
+def main() -> None:
+    """Do one of the four steps."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", choices=["lines", "sheet", "store", "table"])
+    parser.add_argument("work", type=Path)
+    parser.add_argument("split", choices=["dev", "test"])
+    parser.add_argument("names", nargs="+")
+    parser.add_argument("--top", type=int, default=1, help="Lines of each system.")
+    options = parser.parse_args()
+    work, split, names = options.work, options.split, options.names
+    if options.step == "lines":
+        write_lines(work, split, names[0], Path(names[1]))
+    elif options.step == "table":
+        for name in names:
+            print_table(work, split, name)
+    elif options.step == "sheet":
+        for number, (file, lines) in enumerate(ungraded(options), 1):
+            if lines:
+                print(f"######## {number} {file.path}\n{view(file.code)}")
+                print(*(f"=> {line}" for line in lines), sep="\n")
+    else:
+        grades, given = read_grades(split), dict(map(str.split, sys.stdin))
+        for number, (file, lines) in enumerate(ungraded(options), 1):
+            for line, letter in zip(lines, given.get(str(number), ""), strict=True):
+                grades[file.project, file.path, line] = GRADES[letter]
+        rows = [
+            "\t".join([*key, grade]) + "\n" for key, grade in sorted(grades.items())
+        ]
+        STORE.mkdir(exist_ok=True)
+        title = "# Model-labelled, blind. See grading.py.\n"
+        (STORE / f"{split}.tsv").write_text("".join([title, *rows]))
+
+
+if __name__ == "__main__":
+    main()
