@@ -69,7 +69,7 @@ _STAMP = re.compile(
 )
 _NO_PROGRAM = re.compile(
     r" (?:hand|me|users?|the|an?|our|your|each|every|this|these|all|other|some)\b"
-    r"|.*\bstart(?:project|app)\b",
+    r"|.*\bstart(?:project|app)\b|[^,]*, (?:they|these|those|it|each)\b",
     re.IGNORECASE,
 )
 _PROGRAM = re.compile(

@@ -11,7 +11,8 @@ from filesum.sentences import first_sentence
 
 _READ_AT_MOST = 20_000
 _DECORATED = re.compile(r"[-=#*~_+/<>─═━]{2}.*\w|.*\w.*[-=#*~_+/<>─═━]{3}$")
-_ABOUT_THE_FILE = re.compile(r"\b(?:module|file|script|program|package)\b", re.I)
+_NUMBERED = re.compile(r"#|\d+[.)] |(?:section|step|part|chapter) \w{1,4}\b", re.I)
+_ABOUT_THE_FILE = re.compile(r"\bthis (?:module|file|script|program|package)\b", re.I)
 
 
 def misplaced(body: list[ast.stmt]) -> tuple[ast.stmt | None, str]:
@@ -31,8 +32,10 @@ def misplaced(body: list[ast.stmt]) -> tuple[ast.stmt | None, str]:
 
 def _imports_streamlit(node: ast.Import | ast.ImportFrom) -> bool:
     if isinstance(node, ast.ImportFrom):
-        return not node.level and node.module == "streamlit"
-    return any(alias.name == "streamlit" for alias in node.names)
+        names = [] if node.level else [node.module or ""]
+    else:
+        names = [alias.name for alias in node.names]
+    return any(name.partition(".")[0] == "streamlit" for name in names)
 
 
 def _text(node: ast.stmt | None) -> str:
@@ -58,21 +61,29 @@ def _is_prose(text: str) -> bool:
 
 def _is_banner(text: str, body: list[ast.stmt]) -> bool:
     """Say whether the string heads a section, as a comment would."""
-    lines = [line.strip()[:200] for line in text.split("\n") if line.strip()]
-    worded = [line for line in lines if any(map(str.isalpha, line))]
-    if len(worded) != 1 or _ABOUT_THE_FILE.search(title := worded[0]):
+    lines = [line.strip()[:200] for line in text.strip().split("\n")]
+    worded = _worded(text)
+    if _ABOUT_THE_FILE.search(text):
         return False
-    if len(lines) > 1 or _DECORATED.match(title) or title.startswith("#"):
+    if 2 < len(lines) <= 5 and worded == lines[1:-1]:  # Between two rules.
         return True
-    if title.endswith("."):
+    if len(worded) != 1:
         return False
+    if len(lines) > 1 or _DECORATED.match(title := worded[0]) or _NUMBERED.match(title):
+        return True
     # A string straight after an assignment documents it.
     headings = sum(
-        bool(_text(node))
+        len(_worded(_text(node))) == 1
         and (
             not isinstance(above, ast.Assign | ast.AnnAssign)
             or node.lineno > (above.end_lineno or 0) + 1
         )
         for above, node in pairwise(body)
     )
-    return headings > 1 or len(title.split()) <= 2 or title.isupper()
+    is_label = len(title.split()) <= 2 or title.isupper()
+    return headings > 1 or (is_label and not title.endswith("."))
+
+
+def _worded(text: str) -> list[str]:
+    lines = (line.strip()[:200] for line in text.split("\n"))
+    return [line for line in lines if any(map(str.isalpha, line))]
