@@ -133,7 +133,7 @@ def _search(
     model: Runtime, inputs: list[Encoded], searches: list[_Search], tally: _Tally
 ) -> None:
     beam, steps = model.settings.beam, model.settings.summary_tokens
-    decoding = model.prefill(inputs, beam, steps)
+    decoding = model.prefill(inputs, beam, steps, tally.read)
     tally.reach(len(inputs) / 2)
     moves = [[(0, model.vocabulary.start)] * beam for _ in searches]
     for step in range(steps):

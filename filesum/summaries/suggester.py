@@ -112,8 +112,7 @@ class Suggester:
             group = groups.setdefault(self.summarizer(file), {})
             group[at] = replace(asked, path=file.path, source=source)
         for summarizer, requests in groups.items():
-            found = summarizer.suggest([*requests.values()], self._cache)
-            advance(len(requests))
+            found = summarizer.suggest([*requests.values()], self._cache, advance)
             answers.update(zip(requests, found, strict=True))
         return [answers[at] for at in range(len(questions))]
 

@@ -102,7 +102,7 @@ def test_the_threshold_is_held_against_the_line_that_is_written(shop, monkeypatc
     )
 
 
-def test_progress_counts_up_to_the_total(repo, trained):
+def test_progress_moves_within_a_batch(repo, trained):
     class Steps(filesum.Observer):
         def progress(self, label, done, total):
             steps.append((label, done, total))
@@ -112,5 +112,5 @@ def test_progress_counts_up_to_the_total(repo, trained):
     filesum.summarize(repo.path, model=trained, observer=Steps())
     done = [done for label, done, _ in steps if label == "Summarizing"]
     assert done == sorted(done)
-    assert done[0] == 0
+    assert {0, 3, 6} <= set(done)
     assert steps[-1] == ("Summarizing", 6, 6)
