@@ -5,8 +5,9 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import shorten
 from urllib.parse import quote
 
 from filesum.languages.structure import folder_of, folders_above
@@ -29,6 +30,7 @@ NAMES = ("markdown", "llms", "json")
 SIGNATURE = "Made by `filesum docs`"
 _CENTRAL = 8
 _HOLDS = 4
+_SCREEN_CHARACTERS = 80
 MISSING = "*(no docstring)*"
 LISTS = ("each long or documented module", "every module")
 Item = Entry | Folder
@@ -144,15 +146,18 @@ def _items(overview: Overview) -> list[Item]:
 
 
 def _screen(overview: Overview, target: Target, indent: str) -> str:
-    lines = []
+    lines, above = [], [""]
     for depth, folder in first_screen(overview):
         if isinstance(folder, int):
             line = f"*and {folder:,} more*" if indent else ""
         else:
             size = counted(about(folder.modules), "module")
             size = size if folder.modules < 10 else size.replace(" ", "+ ")
-            line = f"{target.link(folder.path + '/', folder.path)}"
-            line += f"{_about(folder, overview)} ({size})"
+            above[depth + 1 :] = [f"{folder.path}/"]
+            label = above[-1].removeprefix(above[depth] if indent else "")
+            cut = shorten(folder.summary, _SCREEN_CHARACTERS, placeholder=" …")
+            said = _about(replace(folder, summary=cut), overview)
+            line = f"{target.link(label, folder.path)}{said} ({size})"
         lines += [f"{indent * depth}- {line}"] if line else []
     return "\n".join(lines)
 

@@ -6,12 +6,13 @@ from filesum.overview.survey import Folder, Overview
 LARGE = 80  # Modules, listed or not.
 _LINES = 24
 _FEWEST_SHOWN = 3
+_WORTH_OPENING = 20  # Modules.
 
 
 def first_screen(overview: Overview) -> list[tuple[int, Folder | int]]:
     """Return each line's depth and folder, or its number of folders not shown.
 
-    The folder with the most modules is opened first, for as long as there is room.
+    Folders are opened level by level, the largest first, while there is room.
     """
     everything = len(overview.entries) + len(overview.others)
     if not overview.has_screen or everything < LARGE or len(overview.folders) < 2:
@@ -32,6 +33,7 @@ def first_screen(overview: Overview) -> list[tuple[int, Folder | int]]:
         return found
 
     shown: dict[str, list[Folder]] = {}
+    depths = {"": 0}
     room, waiting = _LINES, list[Folder]()
     path, share = "", _LINES
     while True:
@@ -40,11 +42,16 @@ def first_screen(overview: Overview) -> list[tuple[int, Folder | int]]:
             share = _LINES // 2  # Leave room to look into the main folders.
         if len(found) <= share or share > _FEWEST_SHOWN:
             shown[path] = found if len(found) <= share else found[: share - 1]
+            depths |= {f.path: depths[path] + 1 for f in shown[path]}
             room -= min(len(found), share)
-            waiting += [f for f in shown[path] if not f.is_test and f.path in below]
+            waiting += [
+                f
+                for f in shown[path]
+                if not f.is_test and f.path in below and f.modules >= _WORTH_OPENING
+            ]
         if not waiting:
             break
-        waiting.sort(key=_importance)
+        waiting.sort(key=lambda f: (f.is_aside, depths[f.path], *_importance(f)))
         folder = waiting.pop(0)
         rivals = sum(each.modules for each in waiting if not each.is_aside)
         fair = round(room * folder.modules / (folder.modules + rivals))
@@ -52,7 +59,7 @@ def first_screen(overview: Overview) -> list[tuple[int, Folder | int]]:
 
     def lines(path: str, depth: int) -> list[tuple[int, Folder | int]]:
         found: list[tuple[int, Folder | int]] = []
-        for folder in sorted(shown[path], key=lambda f: (*_importance(f)[:2], f.path)):
+        for folder in shown[path]:
             found.append((depth, folder))
             found += lines(folder.path, depth + 1) if folder.path in shown else []
         hidden = len(children(path)) - len(shown[path])

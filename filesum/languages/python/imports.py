@@ -155,7 +155,7 @@ class DeclaredGraph(Graph):
             return found
         # Code that is run from src/ needs no prefix, even where src/ is a package.
         source = f"{self._homes[path]}/src".lstrip("/")
-        return self._at(source, parts)
+        return self._at(root, parts) or self._at(source, parts)
 
     def _reaches(
         self, path: str, target: str, name: str, requires: frozenset[str]
