@@ -12,7 +12,6 @@ from typing import Any
 import click
 
 from filesum.api.assistant import Tools
-from filesum.cli import __version__
 from filesum.errors import FilesumError, explained
 from filesum.project.config import git_top
 
@@ -46,6 +45,8 @@ def command(folder: Path | None, max_tokens: int) -> None:
             '`pip install ".[mcp]"` in a checkout of filesum, or '
             '`pip install "filesum[mcp] @ git+URL"`.'
         )
+    from importlib import metadata
+
     from mcp.server import MCPServer
     from mcp.types import ToolAnnotations
 
@@ -54,7 +55,10 @@ def command(folder: Path | None, max_tokens: int) -> None:
     os.chdir(top)
     tools = Tools(top, max_tokens)
     server = MCPServer(
-        "filesum", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+        "filesum",
+        instructions=_INSTRUCTIONS,
+        version=metadata.version("filesum"),
+        log_level="WARNING",
     )
     turn = Lock()
     for tool in tools.search, tools.map, tools.outline, tools.check:

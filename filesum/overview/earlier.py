@@ -127,6 +127,29 @@ def addition(text: str, fresh: str) -> str | None:
     return None
 
 
+def filled_gaps(text: str, fresh: str) -> Iterator[tuple[str, str]]:
+    """Yield each (relative path, line) that has a summary which the source lacks."""
+    if layout_of(text) != layout_of(fresh):
+        return
+    today: dict[str, str] = {}
+    for line in fresh.split("\n"):  # Two folders may have one name, and no link.
+        today[_head(line)] = today.get(_head(line)) or _summary(line)
+    for line in text.split("\n"):
+        if _summary(line) and today.get(_head(line)) == "":
+            item = _ITEM.fullmatch(line)
+            yield unquote(item["address"] or "") if item else "", line
+
+
+def _summary(line: str) -> str:
+    """Return what an item gives as a docstring's summary."""
+    item = _ITEM.fullmatch(line)
+    rest = _ENDING.sub("", item["plain"] or item["rest"] or "") if item else ""
+    said = _SAID.fullmatch(rest)
+    if not said or said["error"] or said["generated"]:
+        return ""
+    return said["summary"] or ""
+
+
 def _describes(heading: str, after: dict[str, str], shape: str, follows: str) -> bool:
     """Say whether a line under this heading may be a project's description."""
     return bool(re.fullmatch(shape, heading)) and (
@@ -136,7 +159,7 @@ def _describes(heading: str, after: dict[str, str], shape: str, follows: str) ->
 
 def _head(line: str) -> str:
     item = _ITEM.fullmatch(line)
-    return line[: item.start("rest")] if item and item["address"] else ""
+    return line[: item.start("rest" if item["address"] else "plain")] if item else ""
 
 
 def _is_our_item(item: re.Match[str], fresh: str) -> bool:

@@ -32,12 +32,11 @@ def generate(
     from filesum.summaries.suggester import Question, Suggester, in_batches
 
     suggester, lines = Suggester(cache, observer), {}
-    observer.progress("Summarizing", done := 0, len(gaps))
+    advance = suggester.meter(len(gaps))
     for batch in in_batches([file for file in files if file.path in gaps]):
         asked = [Question(f, read(f.path), suggester.neighbours(f)) for f in batch]
-        for file, suggestion in zip(batch, suggester.answer(asked), strict=True):
-            folder = suggester.summaries(file.path.parent)
-            for line in suggestion.unlike(folder.values())[:1]:
-                lines[gaps[file.path]] = folder[file.path.name] = line
-        observer.progress("Summarizing", done := done + len(batch), len(gaps))
+        for file, answer in zip(batch, suggester.answer(asked, advance), strict=True):
+            for offer in suggester.offers(file, answer)[:1]:
+                lines[gaps[file.path]] = offer.text
+                suggester.record(file, offer.text)
     return fill(overview, lines)

@@ -1,9 +1,9 @@
 """The file that a map is written to, and the part of it that is ours."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import shorten
 
 from filesum.errors import FilesumError
 from filesum.languages import SUFFIXES
@@ -17,6 +17,7 @@ _MARKER = re.compile(
     re.MULTILINE,
 )
 _NUMBERED = re.compile(r"<!-- filesum@(\d+) -->")
+_QUOTED = 120
 _ADVICE = f"Put the lines {START} and {END} where the map belongs, or delete the file."
 
 
@@ -51,16 +52,24 @@ class Page:
 
     def objection(self, path: Path, text: str) -> str:
         """Say what of a person's would be lost by writing this map, if anything."""
-        added = None if self.before else earlier.addition(self.text, text)
-        if added is None:
+        if self.before:
             return ""
-        quoted = (
-            shorten(added, 70, placeholder=" …") if " " in added[:60] else added[:70]
+        # A summary that the source lacks was put there by hand, unless the source has
+        # been edited since.
+        filled = (
+            line
+            for source, line in earlier.filled_gaps(self.text, text)
+            if not source or _is_older(path.parent / source, path)
         )
+        added = earlier.addition(self.text, text) or next(filled, "")
+        if not added:
+            return ""
+        added = added.strip()
+        quoted = added if len(added) <= _QUOTED else f"{added[:_QUOTED]}…"
         return (
-            f"{path} holds text that filesum did not write, and would lose: {quoted} "
-            f"To keep it, move it out of the map, and put the lines {START} and {END} "
-            "around the map. Otherwise delete it."
+            f'{path} holds text that filesum did not write, and would lose: "{quoted}".'
+            f" To keep it, move it out of the map, and put the lines {START} and {END}"
+            " around the map. Otherwise delete it."
         )
 
 
@@ -85,6 +94,12 @@ def write_page(path: Path, text: str) -> bool:
         return page.holding(text)
 
     return atomic.update(path, change)
+
+
+def _is_older(source: Path, page: Path) -> bool:
+    with suppress(OSError):
+        return source.is_file() and source.stat().st_mtime_ns < page.stat().st_mtime_ns
+    return False
 
 
 def _cut(path: Path, data: bytes) -> Page:

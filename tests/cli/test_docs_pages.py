@@ -103,6 +103,20 @@ def test_what_a_person_added_to_a_map_is_never_lost(repo, layout, kind, after, a
     assert repo.run(*WRITE, "--format", kind, "--check").exit_code == 1
 
 
+@pytest.mark.parametrize("gap", ["*(no docstring)*", "*Holds views*"])
+def test_a_gap_filled_by_hand_is_never_lost(repo, gap):
+    repo.run(*WRITE)
+    text = repo.read("map.md").replace(gap, "Precious pages.", 1)
+    assert "would lose" in repo.write({"map.md": text}).run(*WRITE).output
+    assert repo.read("map.md") == text
+
+
+def test_a_docstring_that_was_removed_leaves_the_map(repo):
+    repo.run(*WRITE)
+    assert repo.write({"shop/till.py": long("ring")}).run(*WRITE).exit_code == 0
+    assert "Ring up sales." not in repo.read("map.md")
+
+
 def test_a_key_added_to_a_json_map_is_never_lost(repo):
     repo.run(*WRITE, "--format", "json")
     data = json.loads(repo.read("map.md"))
