@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 __all__ = [
-    "FilesumError", "Finding", "Map", "Observer", "Refusal", "Report", "Result",
-    "Suggestion", "Summary", "__version__", "check", "map_repository", "suggest",
-    "summarize",
+    "Coverage", "FilesumError", "Finding", "Map", "Match", "Observer", "Refusal",
+    "Report", "Result", "Suggestion", "Summary", "__version__", "check",
+    "map_repository", "search", "suggest", "summarize",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from filesum.api.checks import check
     from filesum.api.maps import Map, map_repository
+    from filesum.api.search import Match, search
     from filesum.api.summaries import Summary, suggest, summarize
     from filesum.errors import FilesumError
-    from filesum.findings.finding import Finding, Refusal, Report
+    from filesum.findings.finding import Coverage, Finding, Refusal, Report
     from filesum.model.choice import Suggestion
     from filesum.project.observer import Observer, Result
 else:
@@ -31,7 +32,7 @@ else:
         "api.search": ("Match", "search"),
         "api.summaries": ("Summary", "suggest", "summarize"),
         "errors": ("FilesumError",),
-        "findings.finding": ("Finding", "Refusal", "Report"),
+        "findings.finding": ("Coverage", "Finding", "Refusal", "Report"),
         "model.choice": ("Suggestion",),
         "project.observer": ("Observer", "Result"),
     }

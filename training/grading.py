@@ -62,10 +62,11 @@ def held_out(work: Path, split: str) -> list[Pair]:
 
 def write_lines(work: Path, split: str, name: str, folder: Path) -> None:
     """Run a checkpoint as summarize does, and keep all its candidates."""
+    from filesum.model import engines
     from filesum.training import evaluate
 
     keep_freed_memory()
-    model = evaluate.load(folder)
+    model = engines.load(folder, read_manifest(folder).model)
     found = evaluate.predict(model, held_out(work, split), "neighbours", 0)
     rows = [[each.project, each.path, each.candidates] for each in found]
     stored = {"checkpoint": str(folder.resolve()), "rows": rows}
@@ -114,7 +115,7 @@ def view(code: str) -> str:
 
 
 def print_table(work: Path, split: str, name: str) -> None:
-    """Print the grades of the lines written, at the checkpoint's threshold and others."""
+    """Print the grades of the lines written, at several thresholds."""
     grades, offered = read_grades(split), suggestions(work, split, name)
     graded = [
         (each.confidence, grades[*file, each.lines[0]])

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from filesum.sentences import topic
-
 if TYPE_CHECKING:  # Every command imports this module, through the API.
     from filesum.model.settings import ModelSettings
 
@@ -53,21 +51,6 @@ def rank(lines: Sequence[Line]) -> list[Line]:
     return sorted(
         lines, key=lambda line: _RESTATING * line.restates_path - certainty(line)
     )
-
-
-def varied(lines: Sequence[str], count: int) -> list[str]:
-    """Return the first line, then each time the one least like those before it."""
-
-    def likeness(line: str) -> float:
-        own = topic(line)
-        return max(len(own & each) / (len(own | each) or 1) for each in topics)
-
-    chosen, left = list(lines[:1]), list(lines[1:])
-    while left and len(chosen) < count:
-        topics = [topic(line) for line in chosen]
-        chosen.append(min(left, key=likeness))
-        left.remove(chosen[-1])
-    return chosen
 
 
 def suggest(lines: Sequence[Line], settings: "ModelSettings") -> Suggestion:

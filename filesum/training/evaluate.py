@@ -75,9 +75,8 @@ def predict(
             lines = suggestion.unlike(
                 [*written, *(text for _, text in given.neighbours)]
             )
-            sure = (
-                suggestion.confidences[suggestion.lines.index(lines[0])] if lines else 0
-            )
+            judged = dict(zip(suggestion.lines, suggestion.confidences, strict=True))
+            sure = judged[lines[0]] if lines else 0.0
             line = lines[0] if lines and sure >= min_confidence else ""
             written.append(line)
             predictions.append(

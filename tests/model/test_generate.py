@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from filesum.model import checkpoint, phrasing
-from filesum.model.choice import Line, rank, varied
+from filesum.model.choice import Line, rank
 from filesum.model.generate import _steered, generate
 from filesum.model.inputs import Source
 from filesum.model.settings import read_manifest
@@ -179,13 +179,6 @@ def test_restating_the_path_loses_a_close_race_only():
     bare = Line("Feed parser.", -4.0, 4, restates_path=True)
     close, far = Line("Parse Atom feeds.", -4.4, 4), Line("Draw feeds.", -9.0, 4)
     assert rank([far, bare, close]) == [close, bare, far]
-
-
-def test_the_lines_offered_for_review_are_not_near_copies():
-    lines = ["Parse feeds.", "Feed parser.", "Parse Atom feeds.", "Read the news."]
-    assert varied(lines, 3) == ["Parse feeds.", "Read the news.", "Parse Atom feeds."]
-    assert varied(lines[:2], 3) == lines[:2]
-    assert varied([], 3) == []
 
 
 @pytest.mark.parametrize(
