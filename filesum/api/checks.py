@@ -51,6 +51,7 @@ def check(
         exclude=exclude,
         extend_exclude=extend_exclude,
         config=config,
+        reads_linters=semantic,
     )
     unchanged = {} if since is None else _unchanged(files, since)
     asked = [_across_files(f) if f.path in unchanged else f for f in files]

@@ -31,7 +31,7 @@ def command(paths: tuple[Path, ...], semantic: bool, **flags: Any) -> None:
 
     A stale finding comes back when its file drifts again.
     """
-    configs = Configs(**flags)
+    configs = Configs(**flags, reads_linters=semantic)
     files = discover(paths, configs, note)
     with open_cache() as cache, Terminal() as terminal:
         outcome = run.check(files, cache, terminal, semantic)

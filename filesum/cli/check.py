@@ -62,7 +62,9 @@ def command(
     Exits 0 when clean, 1 with findings and 2 with errors. Needs no model, unless
     --semantic is given.
     """
-    configs = Configs(config=flags["config"], fail_under=fail_under)
+    configs = Configs(
+        config=flags["config"], fail_under=fail_under, reads_linters=False
+    )
     # A hook names only the staged files, whose coverage is not the project's.
     if folders := [path for path in paths or [Path()] if path.is_dir()]:
         fail_under = configs.of(folders[0].resolve()).fail_under
