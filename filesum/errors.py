@@ -5,7 +5,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_MODEL = "huggingface_hub matplotlib nltk numpy safetensors tokenizers torch"
+_EXTRAS = {
+    "cpu": ("huggingface_hub", "ml_dtypes", "numpy", "onnxruntime", "safetensors",
+            "tokenizers"),
+    "model": ("matplotlib", "nltk", "torch", "transformers"),
+}  # fmt: skip
 # How torch, C++, threads and the loader of libraries say that memory has run out.
 _NO_MEMORY = (
     "can't allocate memory", "Cannot allocate memory", "out of memory", "bad_alloc",
@@ -37,15 +41,16 @@ def explained() -> Iterator[None]:
     except RecursionError as error:
         raise FilesumError("a folder or file is nested too deeply.") from error
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in [
-            *_MODEL.split(),
-            "transformers",
-        ]:
+        package = (error.name or "").partition(".")[0]
+        if not (extra := next((e for e in _EXTRAS if package in _EXTRAS[e]), None)):
             raise
+        full = (
+            "" if extra == "model" else " To train or use a GPU, take filesum[model]."
+        )
         raise FilesumError(
             f"this needs the model, and {error.name} is not installed. Install "
-            'filesum[model]: run `pip install ".[model]"` in a checkout of '
-            'filesum, or `pip install "filesum[model] @ git+URL"`.'
+            f'filesum[{extra}]: run `pip install ".[{extra}]"` in a checkout of '
+            f'filesum, or `pip install "filesum[{extra}] @ git+URL"`.{full}'
         ) from error
     except Exception as error:
         is_known = isinstance(error, FilesumError)

@@ -21,6 +21,9 @@ _OUTSIDE = ("GIT_", "PRE_COMMIT", "FILESUM_CACHE_LIMIT")
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FILESUM_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv(
+        "FILESUM_MODEL_DIR", str(tmp_path_factory.getbasetemp() / "models")
+    )
     for name in [name for name in os.environ if name.startswith(_OUTSIDE)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)

@@ -109,6 +109,7 @@ class Cache:
         """Write what is new, in one transaction."""
         if self._database and self.pending:
             with self._guard(), self._database:
+                self._database.execute("PRAGMA page_size = 16384")  # Fewer reads.
                 self._database.execute(
                     "CREATE TABLE IF NOT EXISTS items (key PRIMARY KEY, seal, value)"
                 )

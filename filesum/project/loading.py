@@ -1,12 +1,12 @@
 """Read source files, and get each one's record from the cache or by parsing it."""
 
-import json
 import marshal
 import os
 import stat
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from filesum.project.cache import Cache, digest
 from filesum.project.config import Config
 from filesum.project.discovery import File, beside
 from filesum.project.observer import Observer
+from filesum.project.records import packed, unpacked
 
 MAX_BYTES = 2 * 1024 * 1024
 # A file system's clock may tick this slowly, so a younger file can change again
@@ -52,20 +53,19 @@ def load(files: Iterable[File], cache: Cache, observer: Observer) -> dict[Path, 
     for name, path in paths.items():
         status = _status(name, settled)
         if name in stored:
-            old_status, fields = marshal.loads(stored.pop(name))
+            old_status, values = marshal.loads(stored.pop(name))
+            found[path] = module = unpacked(values)
             if status and status == old_status:
-                found[path] = Module(**fields)
                 continue
-            if _holds(path, fields["content"]):
-                found[path] = Module(**fields)
+            if _holds(path, module.content):
                 if status:
-                    store.put(name, marshal.dumps((status, fields)))
+                    store.put(name, marshal.dumps((status, values)))
                 continue
         found[path], new[path] = None, status
-    for path, fields in zip(new, observer.spread(_record, [*new]), strict=True):
-        found[path] = Module(**fields)
-        if fields["content"]:
-            store.put(str(path), marshal.dumps((new[path], fields)))
+    for path, values in zip(new, observer.spread(_record, [*new]), strict=True):
+        found[path] = module = unpacked(values)
+        if module.content:
+            store.put(str(path), marshal.dumps((new[path], values)))
     return found
 
 
@@ -98,16 +98,16 @@ def _holds(path: Path, content: str) -> bool:
     return False
 
 
-def _record(path: Path) -> Any:
+def _record(path: Path) -> tuple[Any, ...]:
+    """Parse a file. A record without ``content`` is not to be cached."""
     content = ""
     try:
         content = digest(data := read(path))
-        fields = vars(language_of(path).analyse(data)) | {"content": content}
-        return json.loads(json.dumps(fields))  # Plain values, which marshal takes.
+        module = replace(language_of(path).analyse(data), content=content)
     except RefusedError as error:
-        return {"error": str(error), "content": content}
+        module = Module(error=str(error), content=content)
     except MemoryError:
-        return {"error": "out of memory while parsing it", "content": ""}
+        module = Module(error="out of memory while parsing it")
     except Exception as error:  # A fault of ours must not cost the other files.
-        said = f"filesum failed on it ({error!r}); please report that"
-        return {"error": said, "content": ""}
+        module = Module(error=f"filesum failed on it ({error!r}); please report that")
+    return packed(module)

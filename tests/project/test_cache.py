@@ -1,17 +1,21 @@
 """The cache may be lost, damaged or shared without changing any result."""
 
+import marshal
 import os
 import random
+import re
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
 import filesum
 from filesum.cli.process import spread
-from filesum.project import loading, space
+from filesum.languages import PYTHON
+from filesum.project import loading, records, space
 from filesum.project.cache import cache_place, open_cache
 
 from support import ROOT, code, long
@@ -92,9 +96,10 @@ def test_a_changed_value_that_can_still_be_read_is_a_miss(repo):
     repo.findings()
     path = Path(os.environ["FILESUM_CACHE_DIR"], "cache.sqlite3")
     data = path.read_bytes()
-    hundred, ten = (b"lines\xe9" + n.to_bytes(4, "little") for n in (100, 10))
-    assert data.count(hundred) == 1
-    path.write_bytes(data.replace(hundred, ten))
+    lines = rb"(?<=[i\xe9])d(?=\0\0\0N)"  # 100, and then no docstring.
+    data, count = re.subn(lines, b"\n", data)
+    assert count == 1
+    path.write_bytes(data)
     assert repo.findings() == EXPECTED
 
 
@@ -103,7 +108,7 @@ def test_an_edit_in_any_folder_of_filesum_ends_the_entries(repo):
     copy = shutil.copytree(ROOT / "filesum", repo / "filesum", ignore=ignored)
     assert "of 100 lines" in repo.spawn("check", "long.py").stdout
     deep = copy / "languages/python/analysis.py"
-    deep.write_text(deep.read_text().replace("lines=text", "lines=11 + text"))
+    deep.write_text(deep.read_text() + "analyse = lambda data: Module(lines=111)\n")
     assert "of 111 lines" in repo.spawn("check", "long.py").stdout
 
 
@@ -171,3 +176,11 @@ def test_clean_deletes_the_cache_and_nothing_beside_it(repo):
     assert [*space.cache_folder().iterdir()] == [theirs]
     assert repo.run("cache", "clean").exit_code == 0
     assert repo.findings() == EXPECTED
+
+
+def test_a_stored_record_has_every_field_of_the_parsed_one():
+    source = "import os\n" + code("Reader", "f", doc="Read it.")
+    parsed = PYTHON.analyse(source.encode())
+    stored = records.unpacked(marshal.loads(marshal.dumps(records.packed(parsed))))
+    assert asdict(stored) == asdict(parsed)
+    assert stored.top_level == ["Reader", "f"]
