@@ -20,11 +20,13 @@ class Line:
     log_probability: float = 0.0
     tokens: int = 0
     restates_path: bool = False
+    weakest: float = 0.0  # The log-probability of its least likely token.
 
     def extended(self, piece: str, log_probability: float) -> "Line":
         """Return the line with one more token."""
         total = self.log_probability + log_probability
-        return Line(self.text + piece, total, self.tokens + 1)
+        weakest = min(self.weakest, log_probability)
+        return Line(self.text + piece, total, self.tokens + 1, weakest=weakest)
 
 
 @dataclass(frozen=True)
