@@ -16,12 +16,24 @@ SILENT = Observer()
 
 
 def files_of(
-    paths: Paths, observer: Observer, tracked_only: bool = False, **flags: Any
+    paths: Paths,
+    observer: Observer,
+    tracked_only: bool = False,
+    writes: bool = False,
+    **flags: Any,
 ) -> list[File]:
-    """Return the files that the paths stand for. The flags are those of `Configs`."""
+    """Return the files that the paths stand for. The flags are those of `Configs`.
+
+    A caller that ``writes`` them is refused a folder that a link puts outside.
+    """
     named = (
         [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
     )
     if absent := [path for path in named if not os.path.lexists(path)]:
         raise FilesumError(f"{absent[0]} does not exist.")
+    if writes:
+        from filesum.project.atomic import require_inside
+
+        for folder in {path if path.is_dir() else path.parent for path in named}:
+            require_inside(folder)
     return discover(named, Configs(**flags), observer.note, tracked_only)

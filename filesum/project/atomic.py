@@ -45,6 +45,12 @@ def destination(path: Path, within: Path | None = None) -> Path:
         return target
 
 
+def require_inside(path: Path) -> None:
+    """Refuse to write anything under a path that a link leads out of its repository."""
+    with _naming(path):
+        _require_inside(path.absolute(), None)
+
+
 def write(path: Path, data: bytes, within: Path | None = None) -> None:
     """Write ``data`` to ``path``. No link may lead out of ``within``, or out of git."""
     with replacing(path, within) as scratch:

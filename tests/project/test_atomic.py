@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from filesum.api.arguments import SILENT, files_of
 from filesum.errors import RefusedError
 from filesum.project import atomic
 
@@ -177,3 +178,13 @@ def test_an_editors_save_during_an_update_is_kept(path):
     with pytest.raises(RefusedError, match="changed while"):
         atomic.update(path, lambda old: path.write_bytes(b"theirs") and b"ours")
     assert path.read_bytes() == b"theirs"
+
+
+@pytest.mark.parametrize("name", ["src", "src/m.py"])
+def test_source_is_read_but_not_written_through_a_link_out(repo, tmp_path, name):
+    (tmp_path / "outside").mkdir()
+    (repo / "src").symlink_to("../outside")
+    repo.commit({"src/m.py": ""})
+    assert len(files_of(repo / name, SILENT)) == 1
+    with pytest.raises(RefusedError, match="the link src leads out"):
+        files_of(repo / name, SILENT, writes=True)
