@@ -128,7 +128,7 @@ def _is_aside(path: str) -> bool:
 def _summary(module: Module, is_long: bool) -> tuple[str, Origin]:
     if module.error:
         # Advice and Python's version would make the page differ between machines.
-        return re.split(r" \(parsed|; ", module.error)[0], "error"
+        return re.split(r" \((?:parsed|read as) |; ", module.error)[0], "error"
     if module.summary:
         cut = shorten(module.summary, _SUMMARY_CHARACTERS, placeholder=" …")
         return cut, "docstring"

@@ -82,3 +82,11 @@ def test_a_map_of_a_later_layout_is_refused(repo):
     text = "# t\n\nMade by `filesum docs` (layout 3), in other words.\n"
     result = repo.write({"map.md": text}).run(*WRITE)
     assert (result.exit_code, "upgrade filesum" in result.output) == (2, True)
+
+
+@pytest.mark.parametrize("kind", ["markdown", "llms", "json"])
+def test_a_stored_map_of_layout_2_is_up_to_date(old, kind):
+    """Once released, a change that fails this needs a new layout."""
+    old.write(json.loads(STORED.with_name("second_layout.json").read_text()))
+    result = old.run("docs", "--check", "-o", f"map.{kind}", "--format", kind)
+    assert result.exit_code == 0, result.output
