@@ -16,7 +16,6 @@ from filesum.model import pattern
 from filesum.model.inputs import Encoded
 from filesum.model.settings import ModelSettings
 
-# Up to this length one masked product is quicker than gathering blocks.
 SHORT = 512
 _BLOCK = 32
 
@@ -72,6 +71,11 @@ def padded_length(length: int) -> int:
     return -(-length // step) * step
 
 
+def short_length(settings: ModelSettings) -> int:
+    """Return the length up to which one masked product beats gathering blocks."""
+    return max(SHORT, 3 * (settings.window // 2))
+
+
 def collate(inputs: Sequence[Encoded], device: torch.device) -> Batch:
     """Pad inputs to one length."""
     shape = len(inputs), padded_length(max(len(each.tokens) for each in inputs))
@@ -92,7 +96,7 @@ def to_bias(allowed: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 def lay_out(
-    batch: Batch, settings: ModelSettings, dtype: torch.dtype, short: int = SHORT
+    batch: Batch, settings: ModelSettings, dtype: torch.dtype, short: int | None = None
 ) -> Layout:
     """Build the mask that `pattern.allowed` defines."""
     padding = to_bias(batch.real[:, None], dtype)
@@ -106,7 +110,7 @@ def lay_out(
     if backward:
         looks = (globals_.index[:, :, None] > 0) | (at == 0)
         global_bias = to_bias(looks & batch.real[:, None], dtype)
-    if n > short:
+    if n > (short_length(settings) if short is None else short):
         blocks = _blocks(batch, reach, backward, globals_, dtype)
         return Layout(padding, globals_, global_bias, blocks=blocks)
     flags = batch.is_global, batch.is_identifier

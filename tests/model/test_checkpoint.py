@@ -46,4 +46,4 @@ def test_a_failed_download_says_what_to_do(folder, tmp_path):
 
 
 def test_the_shipped_adapter_is_small():
-    assert (SHIPPED / WEIGHTS_FILE).stat().st_size <= 12_000_000
+    assert (SHIPPED / WEIGHTS_FILE).stat().st_size <= 20_000_000

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 GRAPHS = Path(__file__).parent / "graphs"
@@ -39,8 +38,8 @@ def safe_bits() -> int:
     Without VNNI, x86 adds pairs of products in 16 bits. The engine does not say which
     kernel it chose, so this tries the largest product.
     """
-    ones, weight = np.ones(64, np.float32), np.zeros((64, 64), np.int8)
-    weight[:, 0] = 127
+    ones, weight = np.ones(64, np.float32), np.zeros((1, 64, 64), np.int8)
+    weight[..., 0] = 127
     given = {
         "x": np.ones((1, 4, 64), np.float32),
         "epsilon": np.zeros((), np.float32),
@@ -48,7 +47,7 @@ def safe_bits() -> int:
         "norm": ones,
         "head": weight,
         "head_balance": ones,
-        "head_scale": ones / 127,
+        "head_scale": ones[None, None] / 127,
     }
     scores = run("predict", given | rounding(8))["scores"]
     return 8 if abs(scores[0, 0, 0] - scores[0, 0, 1] - 64) < 0.01 else 7
@@ -67,7 +66,11 @@ def threads() -> int:
 
 @cache
 def _session(graph: str) -> tuple[Any, list[str], list[str]]:
-    onnxruntime.disable_telemetry_events()
+    # The engine's own builds report to its maker, unless told so before they load.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # Windows heeds only this.
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # Errors are raised, and a library prints nothing.
     options.intra_op_num_threads = threads()

@@ -57,7 +57,7 @@ class _Int8(torch.autograd.Function):
         one = g.op("Constant", value_t=torch.tensor(1.0))
         name = "com.microsoft::MatMulIntegerToFloat"
         product = g.op(name, rows, weight, one, scale, zero)
-        return product.setType(x.type().with_sizes([1, None, None]))
+        return product.setType(x.type().with_sizes([None] * 3))
 
 
 class _Product(nn.Module):
@@ -78,13 +78,14 @@ class _Product(nn.Module):
         largest = torch.maximum(x.amax(2), -x.amin(2))
         step = largest.reshape(-1) / inputs("levels") + 1e-30
         product: Any = _Int8  # Only some releases of torch give `apply` a type.
-        return step[:, None] * product.apply(
+        panels = step[:, None] * product.apply(
             x,
             step,
             inputs.given("zero", torch.tensor(0, dtype=torch.uint8)),
-            inputs.given(name, torch.ones(width, self.outputs, dtype=torch.int8)),
-            inputs(f"{name}_scale", self.outputs),
+            inputs.given(name, torch.ones(2, width, self.outputs // 2).to(torch.int8)),
+            inputs(f"{name}_scale", 2, 1, self.outputs // 2),
         )
+        return panels.transpose(0, 1).reshape(1, x.shape[1], -1)
 
 
 def _layer(inputs: _Inputs) -> Any:
@@ -148,7 +149,7 @@ def _predict(layer: Any, inputs: _Inputs) -> dict[str, Tensor]:
     layer.norm = layer.mlp_norm
     _norm(layer, inputs, "norm")
     normed = layer.norm(inputs("x", 1, _ROWS, _WIDTH))
-    return {"scores": _Product(inputs, "head", 11)(normed).log_softmax(-1)}
+    return {"scores": _Product(inputs, "head", 22)(normed).log_softmax(-1)}
 
 
 def _trace(part: Callable[[Any, _Inputs], dict[str, Tensor]], is_exact: bool) -> bytes:

@@ -22,6 +22,9 @@ from filesum.model.runtime import Scores
 from filesum.model.settings import ModelSettings
 
 _BLOCK = 32
+# A weight is cut into panels of so many outputs, best first. A panel's sums stay in the
+# processor's cache, which makes it as quick as a weight that the engine packed itself.
+_PANELS = 256, 192, 320, 128, 64, 16
 # Ordinary source and a summary, on which the size of each channel is measured.
 _SAMPLE = Source(
     '''from os import path
@@ -71,17 +74,16 @@ def _rounded(
     name: str, weight: Scores, sample: Scores, turn: Scores, less: Scores | float = 0
 ) -> Arrays:
     balance = np.sqrt(_typical(_some(weight) - less) / _typical(sample))
-    rounded = np.empty(weight.shape[::-1], np.int8)
-    scale = np.empty(len(weight), np.float32)
-    for start in range(0, len(weight), 256):  # So few rows stay in the cache.
-        part = np.s_[start : start + 256]
-        blocks = ((weight[part].astype(np.float32) - less) / balance).reshape(
-            -1, len(turn)
-        )
-        rows = (blocks @ turn).reshape(-1, weight.shape[1])
-        scale[part] = np.abs(rows).max(1) / 127 + 1e-30
-        rounded[:, part] = np.rint(rows / scale[part, None]).astype(np.int8).T
-    return {name: rounded, f"{name}_scale": scale, f"{name}_balance": balance}
+    size = next((n for n in _PANELS if len(weight) % n == 0), len(weight))
+    panels = weight.reshape(-1, size, weight.shape[1])
+    rounded = np.empty((len(panels), weight.shape[1], size), np.int8)
+    scales = np.empty((len(panels), 1, size), np.float32)
+    for at, panel in enumerate(panels):
+        blocks = ((panel.astype(np.float32) - less) / balance).reshape(-1, len(turn))
+        rows = (blocks @ turn).reshape(panel.shape)
+        scales[at] = np.abs(rows).max(1) / 127 + 1e-30
+        rounded[at] = np.rint(rows / scales[at].T).astype(np.int8).T
+    return {name: rounded, f"{name}_scale": scales, f"{name}_balance": balance}
 
 
 def _some(rows: Scores) -> Scores:

@@ -12,6 +12,7 @@ from filesum.model.runtime import Indices, Scores
 from filesum.model.settings import ModelSettings
 
 _ROWS = 48  # So few that a tile's scores stay in the processor's cache.
+_GLOBAL_ROWS = 64  # Each such tile makes equation 7's keys and values anew.
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,9 @@ def tiles(source: Encoded, settings: ModelSettings) -> Iterator[Tile]:
     # Rows of one kind read much the same columns. In a short source, all do.
     apart = is_identifier & ~is_global & (len(at) > 2 * settings.window)
     for kind in (is_global, apart, ~is_global & ~apart):
-        members = at[kind]
-        for start in range(0, len(members), _ROWS):
-            rows = members[start : start + _ROWS]
+        members, size = at[kind], _GLOBAL_ROWS if kind is is_global else _ROWS
+        for start in range(0, len(members), size):
+            rows = members[start : start + size]
             pairs = allowed(rows[:, None], at[None], is_global, is_identifier, settings)
             columns = at[pairs.any(0)]
             yield Tile(rows, columns, to_bias(pairs[:, columns]), kind is is_global)
