@@ -8,9 +8,13 @@ CODES = {
     "dangling": "FS003",
     "stale": "FS004",
     "mismatched": "FS005",
+    "lost-path": "FS006",
+    "lost-module": "FS007",
+    "lost-option": "FS008",
+    "lost-definition": "FS009",
 }
 # The rules that a change to another file can break.
-ACROSS_FILES: frozenset[str] = frozenset()
+ACROSS_FILES = frozenset({"lost-path", "lost-module", "lost-option", "lost-definition"})
 
 
 def named(selectors: Iterable[str]) -> frozenset[str]:

@@ -1,9 +1,10 @@
 """Apply the rules to files, and hold the alarms against the baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from filesum import rules
 from filesum.checks import dangling, history, misplaced, missing, stale
 from filesum.checks.subject import Alarm, Past, Subject
 from filesum.findings.baseline import Baseline, Entry
@@ -17,7 +18,7 @@ from filesum.project.observer import Observer
 from filesum.project.repository import GitUnavailableError, Repository
 
 RULES = (missing.judge, misplaced.judge, dangling.judge, stale.judge)
-HISTORY_RULES = frozenset({"dangling", "stale"})
+HISTORY_RULES = rules.ACROSS_FILES | {"dangling", "stale"}
 
 
 @dataclass
@@ -44,19 +45,23 @@ def check(
             outcome.refused.append(Refusal(file.path, module.error))
             continue
         off = module.ignored if semantic else ["mismatched", *module.ignored]
-        outcome.judged[file.path] = active = file.config.rules.difference(off)
+        outcome.judged[file.path] = active = file.rules.difference(off)
         if module.skip not in (GENERATED, NOTEBOOK):
             subjects[file.path] = Subject(file, module)
             if (module.docstring or "").strip() and active & HISTORY_RULES:
                 documented.setdefault(file.top, []).append(subjects[file.path])
     for top, group in documented.items():
-        pasts, gap = _read_history(top, group, cache)
+        pasts, gap = _read_history(top, group, modules, cache)
         note = f"dangling and stale docstrings {gap}"
         if gap and note not in outcome.notes:
             outcome.notes.append(note)
         for each in group:
             subjects[each.file.path] = replace(each, past=pasts.get(each.file.relative))
     alarms = [found for s in subjects.values() for rule in RULES if (found := rule(s))]
+    if citing := [s for s in subjects.values() if s.past and s.past.losses]:
+        from filesum.checks import references
+
+        alarms += [alarm for each in citing for alarm in references.judge(each)]
     if semantic:
         from filesum.checks import mismatched
 
@@ -108,14 +113,14 @@ def _covers(entry: Entry, alarm: Alarm) -> bool:
 
 
 def _read_history(
-    top: Path, group: Sequence[Subject], cache: Cache
+    top: Path, group: Sequence[Subject], read: Mapping[Path, Module], cache: Cache
 ) -> tuple[dict[str, Past], str]:
     """Return the files' pasts, and what is lacking from them."""
     if git_top(top) != top:
         return {}, "were not checked: there is no git history here"
     repository, modules = Repository(top), {s.file.relative: s.module for s in group}
     try:
-        pasts = history.pasts(repository, modules, cache)
+        pasts = history.pasts(repository, modules, cache, read.values())
     except GitUnavailableError as error:
         return {}, f"were not checked: {error}"
     if repository.boundary():

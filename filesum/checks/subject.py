@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 from filesum import rules
 from filesum.findings.baseline import Entry
@@ -26,6 +27,7 @@ class Past:
     methods: dict[str, list[str]] = field(default_factory=dict)  # Those of its classes.
     echoes: dict[str, int] = field(default_factory=dict)  # As in `Module`.
     lost: list[str] = field(default_factory=list)  # Names that it had while mentioned.
+    losses: dict[str, Any] = field(default_factory=dict)  # `Loss` fields, by reference.
 
 
 @dataclass(frozen=True)

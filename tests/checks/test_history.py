@@ -209,8 +209,8 @@ def test_without_history_it_says_so_once_and_checks_the_rest(repo, tmp_path, lac
 
 
 def test_a_warm_run_on_named_files_needs_no_git(repo):
-    assert "git" in repo.imported_by("check", "m.py")
-    heavy = {"git", "rich", "torch", "tree_sitter"}
+    assert "subprocess" in repo.imported_by("check", "m.py")
+    heavy = {"subprocess", "rich", "torch", "tree_sitter"}
     assert not heavy & repo.imported_by("check", "m.py")
 
 

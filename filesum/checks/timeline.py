@@ -1,0 +1,231 @@
+"""A repository's files as they are now, and as each commit that was read left them."""
+
+import os
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import PurePosixPath
+
+from filesum.checks.moves import Shortlist, likeness
+from filesum.errors import RefusedError
+from filesum.languages import language_of
+from filesum.project import loading
+from filesum.project.repository import Commit, Repository
+
+# A commit's age is its distance from HEAD. What is not committed yet is younger.
+UNCOMMITTED = -1
+_CODE = (".py", ".pyi", ".pyw", ".pyx")
+# Other files may be huge, so they are paired by their blob or their name alone.
+_COMPARED = (*_CODE, ".md", ".rst", ".toml", ".yaml", ".yml", ".cfg", ".ini", ".sh")
+_SAME_FILE = 0.4
+_FOLLOWED_AT_MOST = 12
+_TOP_NAME = re.compile(rb"\n(?:(?:class|def|async def) (\w+)|([A-Za-z_]\w*+) *[:=])")
+
+
+@dataclass(frozen=True, order=True)
+class Change:
+    """One commit's change to one file."""
+
+    age: int
+    path: str
+    old: str  # The blob before it, or "" for no file.
+
+
+class Tree:
+    """A set of files and the folders above them, searched by how a path ends."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self.files = frozenset(files)
+        self._sorted = sorted(self.files)
+        self.folders = {file.rpartition("/")[0] for file in self.files}
+        for folder in list(self.folders):
+            while (folder := folder.rpartition("/")[0]) not in self.folders:
+                self.folders.add(folder)
+        self._by_tail: dict[str, list[str]] = {}
+        for path in [*self._sorted, *sorted(self.folders)]:
+            for tail in {"/".join(path.rsplit("/", n)[-n:]) for n in (1, 2)}:
+                self._by_tail.setdefault(tail, []).append(path)
+
+    def ending(self, tail: str) -> list[tuple[str, str]]:
+        """Return each path that ends so, after the folder that ``tail`` starts in."""
+        return [
+            (path[: -len(tail)].rstrip("/"), path)
+            for path in self._by_tail.get("/".join(tail.split("/")[-2:]), [])
+            if path == tail or path.endswith("/" + tail)
+        ]
+
+    def under(self, folder: str) -> list[str]:
+        """Return the files in a folder, at any depth."""
+        if not folder:
+            return self._sorted
+        start, end = (bisect_left(self._sorted, folder + mark) for mark in "/0")
+        return self._sorted[start:end]
+
+
+class Timeline:
+    """The work tree, and the first-parent commits that `log` has gone through."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.blob = lru_cache(64)(repository.blob)
+        self.text = lru_cache(64)(self._text)
+        self.holder = cache(self._holder)
+        self.names = cache(lambda path: _top_names(self.data(path)))
+        self.old_names = cache(lambda blob: _top_names(self.blob(blob)))
+        self.count_modules = cache(
+            lambda folder: sum(path.endswith(".py") for path in self.now.under(folder))
+        )
+        self._added = cache(self._added_at)
+        self._commits: list[Commit] = []
+        self._changes: dict[str, list[Change]] = {}
+
+    @cached_property
+    def committed(self) -> Mapping[str, str]:
+        """The blob of each file in HEAD."""
+        return self.repository.committed_files()
+
+    @cached_property
+    def now(self) -> Tree:
+        """The files of the work tree, and those that a sparse checkout leaves out."""
+        return Tree(self.repository.present_files())
+
+    @cached_property
+    def ever(self) -> Tree:
+        """Every file of any time. Ask only once the log has been read."""
+        return Tree({*self.now.files, *self.committed, *self._changes})
+
+    def log(self) -> Iterator[tuple[int, Commit]]:
+        """Yield the commits with their ages, newest first, and keep them."""
+        for age, commit in enumerate(self.repository.log()):
+            self._commits.append(commit)
+            for path, (old, _) in commit.changes.items():
+                self._changes.setdefault(path, []).append(Change(age, path, old))
+            yield age, commit
+
+    def commit_id(self, age: int) -> str:
+        """Return a commit's id, or "" for what is not committed."""
+        return "" if age == UNCOMMITTED else self._commits[age].id
+
+    def data(self, path: str) -> bytes:
+        """Return a file's present content, or nothing if it cannot be had."""
+        with suppress(RefusedError):
+            return loading.read(self.repository.top / path)
+        is_absent = not os.path.lexists(self.repository.top / path)
+        if is_absent and path in self.now.files and path in self.committed:
+            return self.blob(self.committed[path])  # Left out of a sparse checkout.
+        return b""
+
+    def versions(self, path: str, since: int) -> list[Change]:
+        """Return the changes after the commit of age ``since``, newest first."""
+        latest = Change(UNCOMMITTED, path, self.committed.get(path, ""))
+        return [c for c in (latest, *self._changes.get(path, [])) if c.age < since]
+
+    def last(
+        self, path: str, since: int, test: Callable[[str], bool] = bool
+    ) -> Change | None:
+        """Return the newest change before which the file's blob passed the test."""
+        changes = self.versions(path, since)
+        return next((c for c in changes if c.old and test(c.old)), None)
+
+    def after(self, age: int, path: str) -> bytes:
+        """Return a file's content as the commit of that age left it."""
+        if not (later := self.versions(path, age)):
+            return self.data(path)
+        return self.blob(later[-1].old) if later[-1].old else b""
+
+    def deletes(self, change: Change) -> bool:
+        """Say whether the change removed the file."""
+        later = self.versions(change.path, change.age)
+        return not later[-1].old if later else change.path not in self.now.files
+
+    def heir(self, deletion: Change) -> str:
+        """Return the file that took a deleted file's content in the same commit."""
+        by_blob, everything = self._added(deletion.age)
+        path = PurePosixPath(deletion.path)
+        same = (
+            by_blob[deletion.old].like(deletion.path) if deletion.old in by_blob else []
+        )
+        drawn = everything.like(deletion.path)
+        named = [new for new in same or drawn if PurePosixPath(new).name == path.name]
+        if path.suffix not in _COMPARED:
+            return next(iter(named or same)) if len(named or same) == 1 else ""
+        if not (old := self.blob(deletion.old)).strip():
+            return ""
+        scores = {
+            new: likeness(old, self.after(deletion.age, new)) * (1 + (new in named))
+            for new in same or drawn
+            if new.endswith(_COMPARED)
+        }
+        best = max(scores, key=scores.__getitem__, default="")
+        return best if best and scores[best] >= _SAME_FILE else ""
+
+    def fate(self, change: Change) -> str:
+        """Return where the file is now, after any number of moves, or ""."""
+        path, since = change.path, change.age + 1
+        while deletions := [
+            c for c in self.versions(path, since) if c.old and self.deletes(c)
+        ]:
+            path, since = self.heir(deletions[-1]), deletions[-1].age
+        return path
+
+    def folder_fate(self, folder: str, since: int) -> str:
+        """Return the folder to which most of a folder's last files went, or ""."""
+        ends = [*filter(None, (self.last(p, since) for p in self.ever.under(folder)))]
+        age = min((change.age for change in ends), default=0)
+        last = [change for change in ends if change.age == age and self.deletes(change)]
+        last = last[:: len(last) // _FOLLOWED_AT_MOST + 1]
+        fates = [(self.fate(change), change.path[len(folder) :]) for change in last]
+        homes = Counter(new[: -len(rest)] for new, rest in fates if new.endswith(rest))
+        voters = sum(bool(new) or "__init__" not in rest for new, rest in fates)
+        return next((home for home, votes in homes.items() if 2 * votes > voters), "")
+
+    def sources(self) -> Iterator[tuple[str, bytes]]:
+        """Yield every source file that there is now, with its content."""
+        return ((p, self.data(p)) for p in self.now.under("") if p.endswith(_CODE))
+
+    def _holder(self, word: str, pattern: str) -> list[str]:
+        """Return the source files that hold the word in a line that matches."""
+        found = re.compile(pattern, re.MULTILINE).search
+        return [
+            path
+            for path, data in self.sources()
+            if word.encode() in data and found(self.text(path))
+        ]
+
+    def _text(self, path: str) -> str:
+        """Return a file's present code, without its docstring."""
+        return code_of(path, self.data(path))
+
+    def _added_at(self, age: int) -> tuple[dict[str, Shortlist], Shortlist]:
+        if age == UNCOMMITTED:
+            return {}, Shortlist(sorted(self.now.files - self.committed.keys()))
+        changes = self._commits[age].changes
+        added = {path: new for path, (old, new) in changes.items() if new and not old}
+        groups: dict[str, list[str]] = {}
+        for path, blob in added.items():
+            groups.setdefault(blob, []).append(path)
+        return {b: Shortlist(paths) for b, paths in groups.items()}, Shortlist(added)
+
+
+def _top_names(data: bytes) -> frozenset[str]:
+    """Return at a glance the names that a module defines or assigns."""
+    return frozenset((a or b).decode() for a, b in _TOP_NAME.findall(b"\n" + data))
+
+
+def code_of(path: str, data: bytes) -> str:
+    """Return source as text without its docstring, or "" if it is not text."""
+    language = language_of(path)
+    try:
+        return language.without_docstring(language.decode(data))
+    except RefusedError:
+        return ""
+
+
+def above(path: str) -> list[str]:
+    """Return the folders that hold a path, nearest first. The top is ""."""
+    parts = path.split("/")
+    return ["/".join(parts[:end]) for end in reversed(range(len(parts)))]

@@ -1,0 +1,197 @@
+"""Find the paths, modules, names and options that a docstring cites.
+
+This only reads. Whether a reference ever led anywhere is for history to say, so
+it does no harm that "and/or" looks like a path.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from filesum.sentences import words
+
+PATH, DOTTED, NAME, FLAG, COMMAND = "path", "dotted", "name", "flag", "command"
+# Dotted names that can only be meant as Python finds them: imported, or run with -m.
+IMPORT, RUN = "import", "run"
+# A longer docstring is a manual, and is read this far.
+READ_AT_MOST = 50_000
+
+_ID = r"[^\W\d]\w*+"
+_DOTS = rf"{_ID}(?:\.{_ID})*+"
+_SUFFIXES = """py pyi pyx pyw ipynb md rst txt toml yaml yml json jsonl cfg ini sh bat
+    csv tsv html xml sql js ts css c h cpp rs proto j2""".split()  # noqa: SIM905
+_URL = re.compile(r"(?<!\w)\w++://\S+|(?<![\w.+-])[\w.+-]++@[\w.-]+")
+_TOKEN = re.compile(r"(?<![\w./\\$<>{}*%-])(?<!~(?=/))[\w.][\w./-]*+(?![*{\\$]|<\w)")
+_IMPORT = re.compile(
+    rf"(?:^[ \t]*+(?:>>> |\.\.\. )?|`)(?:import +(?P<plain>{_DOTS})(?= as \w|[ ]*+(?:$|[`#;,]))"
+    rf"|from +(?P<source>{_DOTS}) +import +(?P<names>\([\w\s,.]*+\)|[\w, *]++))",
+    re.MULTILINE,
+)
+_IMPORTED = re.compile(rf"({_ID})(?: +as +\w+)?")
+_RUN = re.compile(
+    r"(?:\b(?:python[\d.]*|pypy3?|py|torchrun|launch|run)\b[^\n`]{0,80}?"
+    rf"(?<!\S)(?:-m|--module) +)({_DOTS})(?![/-])"
+)
+_MODULE_ROLE = (":mod:`", ":mod:`~", "automodule:: ")
+_FLAG = re.compile(r"(?<![\w-])--[A-Za-z][\w-]*+(?!\.\w|[*<{])")
+_WORD = r"[a-z][a-z0-9_-]*+(?![\w./=(:-])"
+_COMMAND = re.compile(
+    rf"(?:\.pyw?|-m {_DOTS}|%\(?prog\)?s?|(?:^ {{2}}\s*?|\$ |`|[Uu]sage: )[\w./-]++)"
+    rf" +({_WORD})|`({_WORD})`|^ +({_WORD})(?= {{2}}| - )",
+    re.MULTILINE,
+)
+_BOUND = re.compile(rf"\b(?:class|def|as) +({_ID})|(?<!\w)({_ID}) *=(?!=)")
+_SENTENCE = re.compile(r"(?<=[.!?])\s|\n[ \t]*\n")
+_CODE = re.compile(
+    r"`[^`\n]*`|\S*\w[./_]\w\S*|--\S+|^[ \t]*(?:>>>|\$|from |import ).*", re.M
+)
+_PAST = re.compile(
+    r"\b(?:moved|removed|renamed|deleted|retired|replace[sd]|supersede[sd]|former(?:ly)?"
+    r"|previously|original(?:ly)?|the (?:old|legacy|previous|earlier)|no longer|was|were"
+    r"|used to (?:be|live|have)|historical\w*|version(?:changed|added)|compared (?:to|with)"
+    r"|unlike|based (?:on|off)|inspired|successor|fork|port of|replacement|upstream"
+    r"|(?:adapted|copied|taken|derived|ported|split|extracted|borrowed|modified|migrated"
+    r"|refactored|vendored|forked|factored)(?: \w+)? (?:from|of))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Something that a docstring cites. ``program`` is what an option is given to."""
+
+    kind: str
+    text: str
+    program: str = ""
+
+    @property
+    def key(self) -> str:
+        """The same for the same reference, in any version of the docstring."""
+        return f"{self.kind} {self.program} {self.text}"
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Where a reference stands: in one span, or two for ``from a import b``."""
+
+    reference: Reference
+    spans: tuple[tuple[int, int], ...]
+
+
+def is_about_the_past(sentence: str) -> bool:
+    """Say whether the prose tells where something came from, or what it once was."""
+    return bool(_PAST.search(" ".join(_CODE.sub(" ", sentence).split())))
+
+
+@lru_cache(256)
+def cited(docstring: str) -> frozenset[Reference]:
+    """Return the references, each once."""
+    return frozenset(mention.reference for mention in mentions(docstring))
+
+
+def mentions(docstring: str) -> list[Mention]:
+    """Return the references in order, less those in sentences about the past."""
+    docstring = _URL.sub(lambda url: " " * len(url[0]), docstring[:READ_AT_MOST])
+    own = {name for pair in _BOUND.findall(docstring) for name in pair}
+    found, start = [], 0
+    for end in [*(m.end() for m in _SENTENCE.finditer(docstring)), len(docstring)]:
+        found += [
+            Mention(reference, tuple((start + a, start + b) for a, b in spans))
+            for reference, spans in _in_sentence(docstring[start:end])
+            if reference.kind in (PATH, FLAG, COMMAND, IMPORT, RUN)
+            or reference.text.partition(".")[0] not in own
+        ]
+        start = end
+    return found
+
+
+Found = tuple[Reference, list[tuple[int, int]]]
+
+
+@lru_cache(8192)  # Versions of a docstring share most of their sentences.
+def _in_sentence(text: str) -> list[Found]:
+    modules = list(_modules(text))
+    taken = {start for _, spans in modules for start, _ in spans}
+    rest = [each for each in _tokens(text) if each[1][0][0] not in taken]
+    found = [*modules, *rest]
+    found += _options(text, [f for f in found if f[0].kind in (RUN, PATH)])
+    found = [
+        (reference, spans)
+        for reference, spans in found
+        if reference.kind not in (DOTTED, IMPORT, RUN)
+        or reference.text.partition(".")[0] not in sys.stdlib_module_names
+    ]
+    if found and is_about_the_past(text):  # An example is about today all the same.
+        found = [each for each in found if _is_example(text, each)]
+    return sorted(found, key=lambda each: each[1])
+
+
+def _is_example(text: str, found: Found) -> bool:
+    start = found[1][0][0]
+    line = text[text.rfind("\n", 0, start) + 1 : start].lstrip()
+    return line.startswith((">>> ", "$ ", "python ", "python3 "))
+
+
+def _modules(text: str) -> Iterator[Found]:
+    for match in _RUN.finditer(text):
+        yield Reference(RUN, match[1]), [match.span(1)]
+    for match in _IMPORT.finditer(text):
+        if match["plain"]:
+            yield Reference(IMPORT, match["plain"]), [match.span("plain")]
+            continue
+        source, head = match["source"], match.span("source")
+        names = list(_IMPORTED.finditer(text, *match.span("names")))
+        for name in names:
+            yield Reference(IMPORT, f"{source}.{name[1]}"), [head, name.span(1)]
+        if not names:
+            yield Reference(IMPORT, source), [head]
+
+
+def _tokens(text: str) -> Iterator[Found]:
+    for match in _TOKEN.finditer(text):
+        start, token = match.start(), match[0].rstrip(".-")
+        stem, _, suffix = token.rpartition(".")
+        if "/" in token or (stem and suffix in _SUFFIXES):
+            kind = PATH
+        else:
+            start += len(token) - len(token := token.lstrip("."))
+            if not re.fullmatch(_DOTS, token):
+                continue
+            if text.endswith(_MODULE_ROLE, 0, start):
+                kind = IMPORT
+            elif "." in token:
+                kind = DOTTED
+            elif _is_code(token, text, start):
+                kind = NAME
+            else:
+                continue
+        yield Reference(kind, token), [(start, start + len(token))]
+
+
+def _is_code(name: str, text: str, start: int) -> bool:
+    """Take a bare name only if it is marked as code, and has several words."""
+    is_marked = text.endswith(
+        ("`", "`~", "`.", "`~.", "L{", "C{", ".py::", ".py:"), 0, start
+    ) or text.startswith("()", start + len(name))
+    return is_marked and not name.endswith("_") and len(words(name)) > 1
+
+
+def _options(text: str, programs: list[Found]) -> Iterator[Found]:
+    lines = text.replace("\\\n", "  ")
+    named = {
+        spans[0][0]: reference.text
+        for reference, spans in programs
+        if reference.kind == RUN or reference.text.endswith((".py", ".pyw"))
+    }
+
+    def program(at: int) -> str:
+        line = max(lines.rfind("\n", 0, at), lines.rfind("`", 0, at), at - 1000)
+        return next((named[n] for n in range(at, line, -1) if n in named), "")
+
+    for match in _FLAG.finditer(text):
+        yield Reference(FLAG, match[0], program(match.start())), [match.span()]
+    for match in _COMMAND.finditer(text):
+        start, end = match.span(match.lastindex or 0)
+        yield Reference(COMMAND, text[start:end], program(start)), [(start, end)]
