@@ -36,6 +36,7 @@ def replay(clone: Path, stops: list[str]) -> Iterator[tuple[str, Alarm]]:
     with tempfile.TemporaryDirectory() as scratch:
         top, cache = Path(scratch).resolve(), Cache()
         git(top, "clone", "-q", "--shared", "--no-checkout", str(clone.resolve()), ".")
+        git(top, "sparse-checkout", "set", "--no-cone", "*.py", ".gitignore")
         for commit in stops:
             git(top, "checkout", "-qf", commit)
             files = [
