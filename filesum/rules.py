@@ -12,6 +12,7 @@ CODES = {
     "lost-module": "FS007",
     "lost-option": "FS008",
     "lost-definition": "FS009",
+    "lost-class": "FS010",
 }
 # The rules that a change to another file can break.
 ACROSS_FILES = frozenset({"lost-path", "lost-module", "lost-option", "lost-definition"})

@@ -1,4 +1,14 @@
-"""FS003: a docstring names a definition that its file once had, and has lost."""
+"""FS003: a docstring names a definition that its file once had, and has lost.
+
+The docstring uses the name as code: in backticks, with brackets, in `snake_case` or in
+`CamelCase`. The file defined it while the docstring had it, and now neither defines
+nor imports it. A sentence about the past, or a comparison, does not count.
+
+    '''Billing, built around `parse_invoice`.'''
+
+Once `parse_invoice` is renamed or removed, edit the sentence. If it is the first one,
+`filesum summarize --refresh` writes another.
+"""
 
 import re
 from functools import lru_cache
@@ -7,11 +17,11 @@ from filesum.checks.subject import Alarm, Subject, listed
 from filesum.languages.record import Module
 from filesum.sentences import words
 
-MENTION = re.compile(r"(?<![\w/-])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
-_ABOUT_THE_PAST = re.compile(
-    r"\b(?:moved|removed|renamed|replac\w+|deprecated|former\w*|previous\w*|legacy|old"
-    r"|no longer|used to|instead|lives? in|now in|was|were|version(?:changed|added))\b",
-    re.IGNORECASE,
+MENTION = r"(?<![\w/-])[^\W\d]\w*(?:\.[^\W\d]\w*)*"
+# A sentence with one of these words does not claim that this file has the name.
+_ELSEWHERE = (
+    r"\b(?:replac\w+|deprecated|former\w*|previous\w*|legacy|old|used to|instead"
+    r"|lives? in|now in|similar to|analogous to|equivalent (?:to|of)|rather than)\b"
 )
 
 
@@ -35,7 +45,7 @@ def mentions(docstring: str, module_name: str) -> set[str]:
 @lru_cache(8192)
 def _names_in(sentence: str, module_name: str) -> list[str]:
     found = []
-    for match in MENTION.finditer(sentence):
+    for match in re.finditer(MENTION, sentence):
         name, *members = match[0].split(".")
         if members and module_name in (name, *members[:-1]):
             name = members[-1]
@@ -51,7 +61,11 @@ def _names_in(sentence: str, module_name: str) -> list[str]:
             or (not name.islower() and _is_class(name, sentence, start, end))
         ):
             found.append(name)
-    return found if found and not _ABOUT_THE_PAST.search(sentence) else []
+    if not found or re.search(_ELSEWHERE, sentence, re.IGNORECASE):
+        return []
+    from filesum.languages.python.references import is_about_the_past
+
+    return [] if is_about_the_past(sentence) else found
 
 
 def _is_class(name: str, sentence: str, start: int, end: int) -> bool:

@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import cache as once
 from typing import Any
 
-from filesum.checks.inquiry import Marks
+from filesum.checks.marks import Marks
 from filesum.checks.subject import Past
 from filesum.languages.record import Module
 from filesum.project.cache import Cache, digest

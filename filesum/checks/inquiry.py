@@ -1,18 +1,9 @@
 """What the rules about references are given to look at, and what they answer."""
 
-import os
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from filesum.errors import RefusedError
-from filesum.project import loading
-from filesum.project.cache import digest
-
-if TYPE_CHECKING:
-    from filesum.checks.timeline import Timeline
-    from filesum.languages.record import Module
+from filesum.checks.timeline import Timeline
+from filesum.languages.record import Module
 
 
 @dataclass(frozen=True)
@@ -42,8 +33,8 @@ class Inquiry:
     """One docstring's file. ``watched`` collects what an answer depends on."""
 
     path: str
-    module: "Module"
-    timeline: "Timeline"
+    module: Module
+    timeline: Timeline
     watched: set[tuple[str, str]] = field(default_factory=set)
 
     def watch(self, path: str, word: str = "") -> bool:
@@ -54,37 +45,3 @@ class Inquiry:
     def watch_again(self, taken: list[list[str]]) -> None:
         """Depend on all that an earlier answer did."""
         self.watched |= {(path, word) for path, word, _ in taken}
-
-
-class Marks:
-    """Tell without git whether what an answer depended on has changed."""
-
-    def __init__(self, top: Path) -> None:
-        self._top = top
-        self.of = cache(self._mark)
-
-    def taken(self, watched: set[tuple[str, str]]) -> list[list[str]]:
-        """Return each path and word with its present mark."""
-        return [[path, word, self.of(path, word)] for path, word in sorted(watched)]
-
-    def hold(self, taken: list[list[str]], but: str = "") -> bool:
-        """Say whether every mark is as it was, but for those of one file."""
-        return all(p == but or self.of(p, word) == mark for p, word, mark in taken)
-
-    def _mark(self, path: str, word: str) -> str:
-        if not word:
-            return "there" * os.path.lexists(self._top / path)
-        try:
-            data, lines = loading.read(self._top / path), []
-        except RefusedError:
-            return ""
-        if not word.isascii():  # The encoding is unknown, so any change may matter.
-            return digest(data)
-        end, wanted = 0, word.encode()
-        while (at := data.find(wanted, end)) >= 0:
-            start, end = (
-                data.rfind(b"\n", 0, at) + 1,
-                data.find(b"\n", at) + 1 or len(data),
-            )
-            lines.append(data[start:end])
-        return digest(b"".join(lines))[:12]

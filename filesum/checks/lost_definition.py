@@ -109,8 +109,8 @@ def loss_from(place: Place, change: Change, inquiry: Inquiry) -> Loss | None:
 def _bound(name: str) -> str:
     word = re.escape(name)
     return (
-        rf"^[ \t]*(?:(?:async +|cp?def +)?(?:def|class) +{word}\b|(?:self\.)?{word} *[:=]"
-        rf"|(?:from|import) .*\b{word}\b|{word},?$)"
+        rf"^[ \t]*(?:(?:(?:async +)?def|class|cp?def.*) +{word}\b"
+        rf"|(?:self\.)?{word} *[:=]|(?:from|import) .*\b{word}\b|{word},?$)"
     )
 
 

@@ -33,7 +33,7 @@ def holds(reference: Reference, inquiry: Inquiry) -> bool:
     return any(
         option in options.declared(timeline.text(path)) and inquiry.watch(path, option)
         for path in _imported(script, timeline)
-        if option.lstrip("-").encode() in timeline.data(path)
+        if options.may_declare(timeline.data(path), option)
     )
 
 
@@ -41,14 +41,15 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
     """Find the last version of the script that declared the option."""
     timeline, option = inquiry.timeline, reference.text
     script = _script(reference, inquiry)
-    paths = [script, *_imported(script, timeline)]
+    imported = _imported(script, timeline)
+    paths = [script, *(p for p in imported if options.has_parser(timeline.text(p)))]
     if script == inquiry.path and origin.path != script:
         paths.append(origin.path)
-    word = option.lstrip("-").split("-")[0].encode()
 
     def declares(blob: str) -> bool:
         data = timeline.blob(blob)
-        return word in data and option in options.declared(code_of("", data))
+        is_likely = options.may_declare(data, option)
+        return is_likely and option in options.declared(code_of("", data))
 
     changes = filter(
         None, (timeline.last(path, origin.age, declares) for path in paths)
@@ -57,7 +58,14 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
         return None
     path = change.path if change.path in timeline.now.files else script
     inquiry.watch(path, option)
-    if options.may_take(timeline.text(path), option):
+    # The declaration may have moved to a module that is imported less directly.
+    if options.may_take(timeline.text(path), option) or any(
+        option in options.declared(timeline.text(further))
+        and inquiry.watch(further, option)
+        for each in imported
+        for further in _imported(each, timeline)
+        if options.may_declare(timeline.data(further), option)
+    ):
         return None
     if became := _renamed(option, change, path, timeline):
         inquiry.watch(path, became)

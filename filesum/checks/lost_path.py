@@ -19,9 +19,10 @@ from filesum.languages.python.references import Reference
 
 # With no folder before them, these mean anybody's file of that name.
 _CONVENTIONAL = frozenset(
-    """__init__.py __main__.py setup.py setup.cfg pyproject.toml requirements.txt conf.py
-    conftest.py settings.py manage.py urls.py models.py views.py main.py app.py test.py
-    script.py example.py config.py tox.ini pytest.ini package.json index.html""".split()  # noqa: SIM905
+    """__init__.py __main__.py setup.py setup.cfg pyproject.toml requirements.txt
+    conf.py conftest.py settings.py manage.py urls.py models.py views.py main.py app.py
+    test.py script.py example.py config.py tox.ini pytest.ini package.json
+    index.html""".split()  # noqa: SIM905
 )
 _AUTHORED = (".py", ".pyi", ".pyx", ".sh", ".md", ".rst", ".ipynb")
 _SOURCE_FOLDERS = ("src", "lib")

@@ -1,4 +1,13 @@
-"""FS002: a string that was meant as the module docstring is not one."""
+"""FS002: a string that was meant as the module docstring is not one.
+
+Python takes only a plain string that is the file's first statement. After the imports,
+or as an f-string, it is ignored, and `help()` and documentation tools show nothing.
+
+    import os
+    '''Find the user's settings.'''
+
+Move the string to the top. The words are yours, so filesum does not move them.
+"""
 
 from filesum.checks.subject import Alarm, Subject
 

@@ -1,4 +1,13 @@
-"""FS001: a long file has no module docstring, or an empty one."""
+"""FS001: a long file has no module docstring, or an empty one.
+
+A reader, an editor's tooltip and the map of the repository all begin with a file's
+first sentence. Long means `min-lines` or more. Generated files, and others that
+`summarize` skips, are exempt.
+
+    import decimal  # The first of 300 lines, and nothing says what they are for.
+
+`filesum summarize` writes the line.
+"""
 
 from filesum.checks.subject import Alarm, Subject
 

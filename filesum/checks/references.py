@@ -96,8 +96,9 @@ def _edits(
     wanted = {m: _rewritten(docstring, m, lost.get(m.reference.key)) for m in mentions}
     texts: dict[tuple[int, int], set[str]] = {}
     for mention, new in wanted.items():
-        for span, text in zip(mention.spans, new, strict=True):
-            texts.setdefault(span, set()).add(text)
+        if mention.spans[1:] or mention.reference.key in lost:
+            for span, text in zip(mention.spans, new, strict=True):
+                texts.setdefault(span, set()).add(text)
     return {
         mention: [
             edit
@@ -105,7 +106,7 @@ def _edits(
             if text != docstring[start:end]
             for edit in [(start, end, text), *_underlines(docstring, start, end, text)]
         ]
-        if all(len(texts[span]) == 1 for span in mention.spans)
+        if all(len(texts.get(span, ())) == 1 for span in mention.spans)
         else []
         for mention, new in wanted.items()
     }

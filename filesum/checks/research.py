@@ -11,7 +11,8 @@ from functools import cached_property
 from typing import Any
 
 from filesum.checks import references
-from filesum.checks.inquiry import Inquiry, Loss, Marks
+from filesum.checks.inquiry import Inquiry, Loss
+from filesum.checks.marks import Marks
 from filesum.checks.subject import Past
 from filesum.checks.timeline import Timeline
 from filesum.checks.trail import Trail, walk
@@ -60,13 +61,19 @@ class Research:
                 for key, fields in entry["losses"].items()
                 if references.stands(Loss(**fields), inquiry)
             }
-            entry["past"] = entry["past"] | {"losses": standing}
+            lost = [n for n in entry["past"]["lost"] if not self._is_inherited(n)]
+            entry["past"] = entry["past"] | {"losses": standing, "lost": lost}
             # A new file's past depends on what else is deleted, so it is not kept.
             yield path, entry, path not in trails or path in self._timeline.committed
 
     @cached_property
     def _head(self) -> str:
         return self._timeline.repository.head()
+
+    def _is_inherited(self, name: str) -> bool:
+        """A lost method may have moved to a base class, or become an attribute."""
+        member = rf"^[ \t]+(?:async +)?def +{name}\(|\bself\.{name}\b"
+        return name.islower() and bool(self._timeline.holder(name, member))
 
     def _case(self, path: str, module: Module, stored: Entry | None) -> _Case:
         every = sorted(cited(module.docstring or ""), key=lambda each: each.key)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filesum import rules
-from filesum.checks import dangling, history, misplaced, missing, stale
+from filesum.checks import dangling, history, lost_class, misplaced, missing, stale
 from filesum.checks.subject import Alarm, Past, Subject
 from filesum.findings.baseline import Baseline, Entry
 from filesum.findings.finding import Refusal
@@ -17,8 +17,8 @@ from filesum.project.loading import load
 from filesum.project.observer import Observer
 from filesum.project.repository import GitUnavailableError, Repository
 
-RULES = (missing.judge, misplaced.judge, dangling.judge, stale.judge)
-HISTORY_RULES = rules.ACROSS_FILES | {"dangling", "stale"}
+RULES = (missing.judge, misplaced.judge, dangling.judge, lost_class.judge, stale.judge)
+HISTORY_RULES = rules.ACROSS_FILES | {"dangling", "lost-class", "stale"}
 
 
 @dataclass
@@ -84,26 +84,6 @@ def unaccepted(alarms: Sequence[Alarm]) -> list[Alarm]:
         return not any(_covers(entry, alarm) for entry in entries)
 
     return [*filter(is_new, alarms)]
-
-
-def accept(outcome: Outcome, tops: set[Path], folders: Sequence[Path]) -> None:
-    """Record the findings, in place of what was recorded for the files just judged.
-
-    Entries of deleted files go only when they were under one of ``folders``.
-    """
-    for top in tops:
-        baseline = Baseline(top)
-        kept = {
-            entry
-            for entry in baseline.entries
-            if entry.rule not in outcome.judged.get(top / entry.path, ())
-            and not (
-                any(map((top / entry.path).is_relative_to, folders))
-                and baseline.is_orphan(entry)
-            )
-        }
-        found = {a.entry for a in outcome.alarms if a.subject.file.top == top}
-        baseline.write(kept | found)
 
 
 def _covers(entry: Entry, alarm: Alarm) -> bool:

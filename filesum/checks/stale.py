@@ -1,5 +1,6 @@
 """FS004: a file has changed its subject since its summary was written."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -101,7 +102,7 @@ def _is_still_about(past: Past, module: Module) -> bool:
 
 def _still_tests_it(module: Module, module_name: str) -> bool:
     """Tests are about what they import, whatever they are called."""
-    named = {name.split(".")[-1] for name in MENTION.findall(module.summary)}
+    named = {name.split(".")[-1] for name in re.findall(MENTION, module.summary)}
     imported = {*module.imported, *".".join(module.imports).split(".")}
     return bool(_TESTS & set(words(module_name)) and named & imported - _TESTS)
 

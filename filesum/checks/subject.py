@@ -1,6 +1,5 @@
 """What a rule is given to judge, and the alarm that it answers with."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,7 +11,7 @@ from filesum.findings.finding import Finding
 from filesum.languages.record import Module
 from filesum.project.cache import digest
 from filesum.project.discovery import File
-from filesum.sentences import LICENCE, words
+from filesum.sentences import LICENCE, is_licence, words
 from filesum.text import shown
 
 _NAMES_SHOWN = 5
@@ -41,7 +40,7 @@ class Subject:
     def alarm(self, rule: str, message: str, names: Iterable[str] = ()) -> "Alarm":
         """Report a rule. Accepting it holds for this wording, and for ``names``."""
         docstring, (line, column) = self.module.docstring or "", self.module.position
-        said = wording(docstring) if docstring.strip() else ""
+        said = _stored_wording(docstring) if docstring.strip() else ""
         found = Finding(self.file.path, line, column, rules.CODES[rule], rule, message)
         return Alarm(
             self, found, Entry(self.file.relative, rule, said, (*sorted(names),))
@@ -49,6 +48,8 @@ class Subject:
 
     def advice(self, command: str) -> str:
         """Return the command to run on the file, quoted for a shell."""
+        import shlex
+
         path = shown(self.file.path)
         return f"`filesum {command} {shlex.quote('./' * (path[0] == '-') + path)}`"
 
@@ -79,7 +80,13 @@ def wording(docstring: str) -> str:
 
 @lru_cache(8192)  # Versions of a docstring share most of their lines.
 def _said(line: str) -> list[str]:
-    return [] if LICENCE.search(line) else words(line)
+    return [] if is_licence(line) else words(line)
+
+
+def _stored_wording(docstring: str) -> str:
+    """Baselines hold this hash, so its looser idea of a licence must never change."""
+    lines = [line for line in docstring.splitlines() if not LICENCE.search(line)]
+    return digest([word for line in lines for word in words(line)])[:12]
 
 
 def listed(names: Sequence[str]) -> str:

@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from filesum.checks.moves import Departed
+
 from support import Folder, code
 
 DOC = "Parse and validate invoices."
@@ -161,6 +163,9 @@ def test_a_lost_name_dangles_before_and_after_the_commit(repo):
         (NAMING, "from billing import *\n"),
         (NAMING, "from parse_invoice import main\n"),
         ("Billing. `parse_invoice` has moved to billing.", ""),
+        ("Billing. Compared to the original `parse_invoice`, it is quick.", ""),
+        ("Billing, which unlike `parse_invoice` is quick.", ""),
+        ("Billing, adapted from `parse_invoice`.", ""),
         ("Billing, like `other.parse_invoice`.", ""),
         ("Billing, for `never_defined`.", ""),
     ],
@@ -183,6 +188,42 @@ def test_of_members_only_a_distinctive_method_dangles(repo, name, member, findin
     bare = code("Mailbox", doc=f"Mail, with `{name}`.")
     repo.commit({"m.py": f"{bare}    {member}\n"})
     assert repo.commit({"m.py": bare}).findings() == findings
+
+
+def test_a_method_that_moved_to_a_base_class_does_not_dangle(repo):
+    bare, method = (
+        code("Mailbox", doc="Mail: `send_all`."),
+        "    def send_all(_): ...\n",
+    )
+    repo.commit({"m.py": bare + method})
+    assert (
+        repo.commit({"m.py": bare, "base.py": code("Base") + method}).findings() == []
+    )
+
+
+def test_rewriting_a_summary_that_sounds_like_a_licence_counts(repo):
+    repo.commit({"m.py": code(*OLD, doc="Process warranty claims.")})
+    mended = code(*NEW, doc="Chase warranty claims.")
+    assert repo.commit({"m.py": mended}).findings() == []
+
+
+@pytest.mark.parametrize("name", ["tool.pyw", "tool"])
+def test_a_script_of_any_name_goes_stale(repo, name):
+    for text in (BEFORE, AFTER):
+        repo.commit({name: "#!/usr/bin/env python3\n" + text})
+    assert repo.findings(name) == [(name, "stale")]
+
+
+def test_each_moved_file_is_compared_with_a_bounded_number_of_namesakes():
+    def reads(count):
+        blobs = {f"a/{n}/m.py": code(f"f{n}", doc="Models.") for n in range(count)}
+        asked = []
+        departed = Departed(blobs, lambda blob: asked.append(blob) or blob.encode())
+        for path, text in blobs.items():
+            assert departed.origin(f"b{path[1:]}", text.encode() + b"x = 1\n") == path
+        return len(asked)
+
+    assert reads(200) <= 2 * reads(100)
 
 
 def test_an_old_version_that_does_not_parse_is_passed_over(repo):

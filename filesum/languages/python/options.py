@@ -3,17 +3,21 @@
 import re
 
 _COMMENT = re.compile(r"(?m)^[ \t]*+#.*")
-_FLAGS = re.compile(
-    r"""(?:add_argument|add_option|make_option|[oO]ption)\(\s*+(?:(?:\.\.\.|None|True|False),\s*+)?"""
+_SPELT = re.compile(
+    r"(?:add_argument|[oO]ption)\(\s*+(?:(?:\.\.\.|None|True|False),\s*+)?"
     r"""((?:["']-[^"'\n]*+["']\s*+,?\s*+)++)"""
-    r"""|\bDEFINE_\w++\(\s*+["'](\w++)["']"""
-    r"""|(?<!\w)(\w++) *+:[^=\n]{,80}= *+typer\.Option\((?![^()]{,80}["']--)"""
-    r"""|(?<!\w)(\w++) *+: *+Annotated\[[^=]{,80}typer\.Option\((?![^()]{,80}["']--)"""
 )
-_COMMANDS = re.compile(
+_ABSL = re.compile(r"""DEFINE_\w++\(\s*+["'](\w++)["']""")
+_TYPER = re.compile(
+    r"(?<!\w)(\w++) *+:(?:[^=\n]{,80}= *+| *+Annotated\[[^=]{,80})"
+    r"""typer\.Option\((?![^()]{,80}["']--)"""
+)
+_NAMED = re.compile(
     r"""(?:add_parser|\.command|\.group)\(\s*+(?:name *= *)?["']([\w-]++)["']"""
-    r"""|@\w++\.(?:command|group)\b(?!\(\s*+(?:name *= *)?["'])"""
-    r"""(?s:.{,2000}?)\bdef +(\w++)"""
+)
+_DECORATED = re.compile(
+    r"""@\w++\.(?:command|group)\b(?!\(\s*+(?:name *= *)?["'])"""
+    r"(?s:.{,2000}?)\bdef +(\w++)"
 )
 _DESCRIBED = re.compile(r"""\b(help|dest) *= *(?:_\()?\s*\w?["']++([^"'\n]++)""")
 # These make flags out of names, so that no string spells a flag out.
@@ -22,18 +26,16 @@ _DERIVES = re.compile(
     r"|HfArgumentParser|pyrallis|BaseSettings)\b"
     r"""|["']--(?:\{|%|["'])"""
 )
-_TAKES_ANY = re.compile(
-    r"\b(?:docopt|parse_known_args|getopt|ignore_unknown_options)\b"
-)
+_TAKES_ANY = re.compile(r"\b(?:docopt|getopt|ignore_unknown_options)\b")
 _HAS_PARSER = re.compile(r"\b(?:argparse|click|typer|add_parser|add_argument)\b")
 
 
 def declared(code: str) -> dict[str, set[str]]:
     """Return each flag and subcommand, with the help and `dest` that identify it."""
     code = _COMMENT.sub("", code)
-    matches = sorted(
-        [*_FLAGS.finditer(code), *_COMMANDS.finditer(code)], key=lambda m: m.start()
-    )
+    patterns = [_SPELT, _ABSL, _NAMED, _DECORATED] + [_TYPER] * ("typer" in code)
+    matches = [match for pattern in patterns for match in pattern.finditer(code)]
+    matches.sort(key=lambda match: match.start())
     found = {}
     for at, match in enumerate(matches):
         end = matches[at + 1].start() if at + 1 < len(matches) else len(code)
@@ -46,12 +48,23 @@ def declared(code: str) -> dict[str, set[str]]:
 
 
 def _spellings(match: re.Match[str]) -> list[str]:
-    text = match[match.lastindex or 0]
-    if match.re is _COMMANDS:
-        return [text if match[1] else text.replace("_", "-")]
-    if match[1]:
-        return re.findall(r"--[\w-]+", text)
-    return ["--" + (text if match[2] else text.replace("_", "-"))]
+    if match.re is _SPELT:
+        return re.findall(r"--[\w-]+", match[1])
+    name = match[1].replace("_", "-") if match.re in (_TYPER, _DECORATED) else match[1]
+    return [name if match.re in (_NAMED, _DECORATED) else f"--{name}"]
+
+
+def may_declare(data: bytes, option: str) -> bool:
+    """Rule out most versions of a script without reading them closely."""
+    name = option.removeprefix("--").encode()
+    if option.startswith("--"):
+        if option.encode() + b'"' in data or option.encode() + b"'" in data:
+            return True
+        signs = b"typer", b"DEFINE_"
+    else:
+        signs = b"add_parser", b"command"
+    is_named = name in data or name.replace(b"-", b"_") in data
+    return is_named and any(sign in data for sign in signs)
 
 
 def may_take(code: str, option: str) -> bool:
@@ -59,20 +72,15 @@ def may_take(code: str, option: str) -> bool:
     code = _COMMENT.sub("", code)
     name = re.sub("[-_]", "[-_]", re.sub(r"^--(?:no-)?", "", option))
     if not option.startswith("--"):
-        return bool(
-            re.search(
-                rf"""["']{name}["']|\bdef {name}(?:_c\w+)?\(|\b{name}\.\w""", code
-            )
-        )
+        spelt = rf"""["']{name}["']|@.*\s+def {name}(?:_c\w+)?\(|add_\w+\({name}\b"""
+        return option in declared(code) or bool(re.search(spelt, code))
     negates = option.startswith("--no-") and "BooleanOptionalAction" in code
+    derived = rf"""(?<![\w-]){name}(?:["']| *[:=,)])"""
     return bool(
         re.search(rf"""["'/]{re.escape(option)}(?![\w-])""", code)
         or (negates and f"--{option[5:]}" in code)
         or _TAKES_ANY.search(code)
-        or (
-            _DERIVES.search(code)
-            and re.search(rf"""(?<![\w-]){name}(?:["']| *[:=,)])""", code)
-        )
+        or (_DERIVES.search(code) and re.search(derived, code))
     )
 
 

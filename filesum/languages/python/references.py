@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from filesum.sentences import words
 
@@ -25,7 +26,8 @@ _SUFFIXES = """py pyi pyx pyw ipynb md rst txt toml yaml yml json jsonl cfg ini 
 _URL = re.compile(r"(?<!\w)\w++://\S+|(?<![\w.+-])[\w.+-]++@[\w.-]+")
 _TOKEN = re.compile(r"(?<![\w./\\$<>{}*%-])(?<!~(?=/))[\w.][\w./-]*+(?![*{\\$]|<\w)")
 _IMPORT = re.compile(
-    rf"(?:^[ \t]*+(?:>>> |\.\.\. )?|`)(?:import +(?P<plain>{_DOTS})(?= as \w|[ ]*+(?:$|[`#;,]))"
+    rf"(?:^[ \t]*+(?:>>> |\.\.\. )?|`)"
+    rf"(?:import +(?P<plain>{_DOTS})(?= as \w|[ ]*+(?:$|[`#;,]))"
     rf"|from +(?P<source>{_DOTS}) +import +(?P<names>\([\w\s,.]*+\)|[\w, *]++))",
     re.MULTILINE,
 )
@@ -48,12 +50,14 @@ _CODE = re.compile(
     r"`[^`\n]*`|\S*\w[./_]\w\S*|--\S+|^[ \t]*(?:>>>|\$|from |import ).*", re.M
 )
 _PAST = re.compile(
-    r"\b(?:moved|removed|renamed|deleted|retired|replace[sd]|supersede[sd]|former(?:ly)?"
-    r"|previously|original(?:ly)?|the (?:old|legacy|previous|earlier)|no longer|was|were"
-    r"|used to (?:be|live|have)|historical\w*|version(?:changed|added)|compared (?:to|with)"
-    r"|unlike|based (?:on|off)|inspired|successor|fork|port of|replacement|upstream"
-    r"|(?:adapted|copied|taken|derived|ported|split|extracted|borrowed|modified|migrated"
-    r"|refactored|vendored|forked|factored)(?: \w+)? (?:from|of))\b",
+    r"\b(?:moved|removed|renamed|deleted|retired|replaces|replaced|replacement"
+    r"|supersede[sd]|former(?:ly)?|previously|original(?:ly)?|no longer|was|were"
+    r"|the (?:old|legacy|previous|earlier)|used to (?:be|live|have)|historical\w*"
+    r"|version(?:changed|added)|compared (?:to|with)|in contrast|as opposed to|unlike"
+    r"|based (?:on|off)|inspired|modell?ed (?:on|after)|successor|predecessor|upstream"
+    r"|fork|(?:port|rewrite|copy|version|reimplementation) of"
+    r"|(?:adapted|copied|taken|derived|ported|split|extracted|borrowed|modified"
+    r"|migrated|refactored|vendored|forked|factored)(?: \w+)? (?:from|of))\b",
     re.IGNORECASE,
 )
 
@@ -80,6 +84,12 @@ class Mention:
     spans: tuple[tuple[int, int], ...]
 
 
+def sentences(text: str) -> list[str]:
+    """Cut a text after each sentence or paragraph, dropping nothing."""
+    cuts = [0, *(end.end() for end in _SENTENCE.finditer(text)), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
+
+
 def is_about_the_past(sentence: str) -> bool:
     """Say whether the prose tells where something came from, or what it once was."""
     return bool(_PAST.search(" ".join(_CODE.sub(" ", sentence).split())))
@@ -96,14 +106,14 @@ def mentions(docstring: str) -> list[Mention]:
     docstring = _URL.sub(lambda url: " " * len(url[0]), docstring[:READ_AT_MOST])
     own = {name for pair in _BOUND.findall(docstring) for name in pair}
     found, start = [], 0
-    for end in [*(m.end() for m in _SENTENCE.finditer(docstring)), len(docstring)]:
+    for sentence in sentences(docstring):
         found += [
             Mention(reference, tuple((start + a, start + b) for a, b in spans))
-            for reference, spans in _in_sentence(docstring[start:end])
+            for reference, spans in _in_sentence(sentence)
             if reference.kind in (PATH, FLAG, COMMAND, IMPORT, RUN)
             or reference.text.partition(".")[0] not in own
         ]
-        start = end
+        start += len(sentence)
     return found
 
 
