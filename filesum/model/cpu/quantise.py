@@ -59,7 +59,7 @@ def quantised(
         given |= engine.run("exact_finish", given)
         given["qkv_input"], x = given["normed"], given["y"]
         for name in PRODUCTS:
-            # With token 0, the attention sink: every row reads it, and it is unlike them.
+            # Token 0 counts too: it is unlike all other rows, and they all read it.
             layer |= _rounded(name, layer[name], given[f"{name}_input"][0], turn)
         yield layer
     given = shared | ends | {"x": x, "head": ends["head"][:1].astype(np.float32)}
