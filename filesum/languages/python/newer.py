@@ -25,6 +25,7 @@ _CONSTRUCTS = re.compile(
     rf"|\b(?P<handler>except\b(?:{_SPACE}*\*)?)"
 )
 _EQUALS = re.compile(rf"{_SPACE}*=(?!=)")
+_AFTER_PARAMETERS = re.compile(rf"{_SPACE}*[(:]")
 _GAP = re.compile(lexing.GAP)
 _TEMPLATE = "\x01"  # Fills the mask of a t-string, which joins no other kind.
 
@@ -73,7 +74,7 @@ def _masks(text: str) -> Iterator[_Mask]:
             at, mask = _string(text, found.start())
         elif found["word"] and not keyword.iskeyword(found["name"]):
             mask = _declaration(text, found)
-            at = mask.end if mask else at
+            at = mask.end
         elif found["handler"] and at > handled:
             handled, brackets = _handler(text, at)
             yield from brackets
@@ -102,15 +103,16 @@ def _string(text: str, start: int) -> tuple[int, _Mask | None]:
     return end, _Mask(start, end, mask, kind, (ast.Constant(source), *values))
 
 
-def _declaration(text: str, found: re.Match[str]) -> _Mask | None:
+def _declaration(text: str, found: re.Match[str]) -> _Mask:
     """Mask the type parameters of a definition, or the head of a type alias."""
     start = end = found.end()
     parameters: list[ast.AST] = []
     if text[start] == "[":
         end, parameters = _parameters(text, start + 1)
     if found["word"] != "type":
-        blank = _blank(text[start:end], "")
-        return _Mask(start, end, blank, "generic", (*parameters,)) if blank else None
+        if not _AFTER_PARAMETERS.match(text, end):
+            raise SyntaxError("malformed definition")
+        return _Mask(start, end, _blank(text[start:end], ""), "generic", (*parameters,))
     if not (equals := _EQUALS.match(text, end)) or not found["name"].isidentifier():
         raise SyntaxError("malformed type alias")
     start, end = found.start(), equals.end()

@@ -5,6 +5,7 @@ never the judge of what is safe to edit. Every walk here is a loop, so depth is
 no danger.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -34,6 +35,9 @@ _FUNCTIONS = Query(PYTHON, "(function_definition name: (_) @it)")
 DEFINITIONS = ("function_definition", "class_definition")
 IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 _SAME_SCOPE = ("if_statement", "try_statement", "with_statement", "block")
+# The grammar reads to the end of a run of comments once for each of them.
+_LONG_RUN, _KEPT_OF_RUN = 500, 20
+_COMMENT_RUN = re.compile(rb"(?m)^[ \t]*#.*\n(?:[ \t\r]*(?:#.*)?\n)*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +51,21 @@ class Identifier:
 
 def parse(source: bytes) -> Node:
     """Return the root of the tree for UTF-8 source."""
+    if source.count(b"#") > _LONG_RUN:
+        source = _COMMENT_RUN.sub(_thinned, source)
     return Parser(PYTHON).parse(source).root_node
+
+
+def _thinned(run: re.Match[bytes]) -> bytes:
+    """Blank most of a long run, but no line that may close a string."""
+    if run[0].count(b"\n") <= _LONG_RUN:
+        return run[0]
+    return b"\n".join(
+        line
+        if number < _KEPT_OF_RUN or b'"""' in line or b"'''" in line
+        else b" " * len(line)
+        for number, line in enumerate(run[0].split(b"\n"))
+    )
 
 
 def statements(scope: Node) -> Iterator[Node]:

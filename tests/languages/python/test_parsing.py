@@ -56,3 +56,13 @@ def test_too_many_tokens_are_refused_unless_the_file_is_generated(code):
 def test_a_long_line_of_few_tokens_is_edited(line):
     data = f"import a\n{line.format('1,' * 500_000)}\n".encode()
     assert insert(data, "Sum.") == b'"""Sum."""\n\n' + data
+
+
+def test_a_long_run_of_comments_is_thinned_and_moves_nothing():
+    run = b"    # Remark.\n" * 600
+    source = b"def f():\n" + run + b"    '''\n" + run + b"# '''\ndef g(): pass\n"
+    root = syntax.parse(source)
+    assert not root.has_error
+    assert root.children[-1].start_byte == source.index(b"def g")
+    assert str(root).count("(comment)") == 20
+    assert str(syntax.parse(run[: len(run) // 2])).count("(comment)") == 300
