@@ -147,7 +147,9 @@ def _raw_html(text: str) -> str:
     """Return the parts of a markdown page that reach the reader as HTML."""
     from markdown_it import MarkdownIt
 
-    options = {"maxNesting": 200}  # Each folder of the map takes two.
+    # The parser gives up past its limit, and each folder of the map takes two levels.
+    text = re.sub(r"(?m)^ {40,}(?=- )", " " * 40, text)
+    options = {"maxNesting": 100}
     blocks = MarkdownIt("commonmark", options).disable("inline").parse(text)
     inline = MarkdownIt("commonmark")
     tokens = blocks + [

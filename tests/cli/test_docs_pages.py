@@ -69,6 +69,12 @@ def test_markers_in_code_are_passed_over_for_the_real_ones(repo, example):
     assert repo.run(*WRITE, "--check").exit_code == 0
 
 
+def test_the_end_marker_is_found_after_a_very_deep_folder(repo):
+    repo.write({"map.md": f"{START}\n{END}\n", "a/" * 120 + "m.py": '"""Deep."""'})
+    assert repo.run(*WRITE).exit_code == 0
+    assert repo.run(*WRITE, "--check").exit_code == 0
+
+
 def test_markers_indented_within_a_list_are_real(repo):
     repo.write({"map.md": f"1.  The map:\n\n    {START}\n    {END}\n"}).run(*WRITE)
     assert "Ring up sales." in repo.read("map.md")
