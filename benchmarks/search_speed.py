@@ -1,6 +1,8 @@
 """Time whole runs of ``search`` beside ``check``, by the processor time they take.
 
-python benchmarks/search_speed.py CLONE
+python benchmarks/search_speed.py CLONE [--cache FOLDER]
+
+--cache keeps the embeddings for the next time.
 """
 
 import argparse
@@ -40,11 +42,13 @@ def main() -> None:
     """Run the benchmark."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
-    clone = parser.parse_args().clone
+    parser.add_argument("--cache", type=Path)
+    arguments = parser.parse_args()
+    clone = arguments.clone
     print(f"{machine()}.\n| search | its time | check's | ratio |")
     compare(clone, None, 3, {"first, by words": SEARCH})
     with tempfile.TemporaryDirectory() as scratch:
-        cache = Path(scratch)
+        cache = (arguments.cache or Path(scratch)).resolve()
         spent(clone, cache, "check")
         print(
             f"| --semantic, once | {spent(clone, cache, *SEARCH, '--semantic'):.0f} s |"
