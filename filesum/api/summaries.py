@@ -90,7 +90,7 @@ def summarize(
     files = files_of(
         given, observer, min_lines=min_lines, line_length=line_length,
         min_confidence=min_confidence, model=model, budget=budget, device=device,
-        config=config, exclude=exclude, extend_exclude=extend_exclude,
+        config=config, exclude=exclude, extend_exclude=extend_exclude, writes=write,
     )  # fmt: skip
     # A hook names every file that changed, which is no request for any one of them.
     named = set() if under_hook() else _named(given)

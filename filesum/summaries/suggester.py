@@ -49,10 +49,6 @@ class Suggester:
         self._modules: dict[Path, tuple[str, ...]] = {}
         self._summarizers: dict[tuple[object, ...], Summarizer] = {}
 
-    def summaries(self, folder: Path) -> dict[str, str]:
-        """Return the summary of each file in a folder whose neighbours were asked."""
-        return self._folders[folder].summaries
-
     def neighbours(
         self, file: File, code: str | None = None
     ) -> tuple[tuple[str, str], ...]:

@@ -16,7 +16,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from filesum.errors import FilesumError
 from filesum.model import checkpoint, int8, likelihood
-from filesum.model.masks import SHORT
+from filesum.model.masks import short_length
 from filesum.model.torch_runtime import Model
 from filesum.project import atomic
 from filesum.training import batches
@@ -166,7 +166,7 @@ class Run:
             )
             waits = self.network is not model.network and group is not groups[-1]
             # Long inputs are rare, and not worth the minute that their graph takes.
-            is_long = length > SHORT
+            is_long = length > short_length(model.settings)
             with (
                 self.network.no_sync() if waits else nullcontext(),  # type: ignore[operator]
                 torch.compiler.set_stance("force_eager" if is_long else "default"),
