@@ -54,6 +54,8 @@ def _names_in(sentence: str, module_name: str) -> list[str]:
         if name.endswith("_"):
             continue  # A reST link, or a special method.
         start, end = match.span()
+        if len(name) < 3 or sentence.endswith("=", 0, start):
+            continue  # A symbol in a formula, or an option's value.
         if (
             "_" in name.strip("_")
             or sentence.endswith(("`", "`~", "`.", "L{", "C{"), 0, start)

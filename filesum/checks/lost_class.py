@@ -1,6 +1,6 @@
 """FS010: a docstring speaks of a class in plain words, and its file has lost it.
 
-The class had a name of several words, and was in the file when the docstring was
+The class was public, had a name of several words, and was there when the docstring was
 written. Now those words are nowhere in the code, and no new class has its methods.
 
     '''Wrap the HTTP client with the rate limiter and the retry policy.'''
@@ -28,7 +28,8 @@ def judge(subject: Subject) -> Alarm | None:
     gone = {
         name: phrase
         for name, methods in past.methods.items()
-        if name not in module.defined
+        if name in past.public
+        and name not in module.defined
         and not _is_renamed(methods, subject)
         and (phrase := _phrase(name, module.docstring or ""))
     }

@@ -71,7 +71,9 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
         inquiry.watch(path, became)
     said = f"is now {became}" if became else f"is gone from the parser of {path}"
     broken_in = timeline.commit_id(change.age)
-    return Loss("lost-option", option, said, became, [change.path], broken_in)
+    is_absl = b"DEFINE_" in timeline.blob(change.old)
+    unless = options.global_flag(option) if is_absl else []
+    return Loss("lost-option", option, said, became, [change.path], broken_in, unless)
 
 
 def _script(reference: Reference, inquiry: Inquiry) -> str:

@@ -214,11 +214,12 @@ def test_files_outside_a_sparse_checkout_are_not_lost(repo):
         CLI,
         '@click.command()\n@click.option("--dry-run")\ndef main(dry_run): ...\n',
         "import typer\ndef main(dry_run: bool = typer.Option(False)): ...\n",
+        'tf.flags.DEFINE_bool("dry-run", False, "Look first")\n',
     ],
 )
 def test_a_script_that_loses_its_own_flag(repo, parser):
     docstring = '"""Copy photos. Pass --dry-run to look first."""\n'
-    repo.commit({"copy.py": docstring + parser})
+    assert found(repo.commit({"copy.py": docstring + parser})) == []
     lost = parser.replace("dry", "wet").replace("Only show", "Soak")
     (finding,) = found(repo.commit({"copy.py": docstring + lost}))
     assert "--dry-run is gone from the parser of copy.py" in finding["message"]

@@ -1,6 +1,7 @@
 """Read a script's flags and subcommands at a glance, in any version of Python."""
 
 import re
+from functools import lru_cache
 
 _COMMENT = re.compile(r"(?m)^[ \t]*+#.*")
 _SPELT = re.compile(
@@ -24,12 +25,13 @@ _DESCRIBED = re.compile(r"""\b(help|dest) *= *(?:_\()?\s*\w?["']++([^"'\n]++)"""
 _DERIVES = re.compile(
     r"\b(?:typer|tyro|fire|draccus|absl|simple_parsing|jsonargparse|cyclopts|tap|defopt"
     r"|HfArgumentParser|pyrallis|BaseSettings)\b"
-    r"""|["']--(?:\{|%|["'])"""
+    r"""|DEFINE_|["']--(?:\{|%|["'])"""
 )
 _TAKES_ANY = re.compile(r"\b(?:docopt|getopt|ignore_unknown_options)\b")
 _HAS_PARSER = re.compile(r"\b(?:argparse|click|typer|add_parser|add_argument)\b")
 
 
+@lru_cache(32)
 def declared(code: str) -> dict[str, set[str]]:
     """Return each flag and subcommand, with the help and `dest` that identify it."""
     code = _COMMENT.sub("", code)
@@ -69,11 +71,13 @@ def may_declare(data: bytes, option: str) -> bool:
 
 def may_take(code: str, option: str) -> bool:
     """Say whether the code could still accept a flag or a subcommand."""
+    if option in declared(code):
+        return True
     code = _COMMENT.sub("", code)
     name = re.sub("[-_]", "[-_]", re.sub(r"^--(?:no-)?", "", option))
     if not option.startswith("--"):
         spelt = rf"""["']{name}["']|@.*\s+def {name}(?:_c\w+)?\(|add_\w+\({name}\b"""
-        return option in declared(code) or bool(re.search(spelt, code))
+        return bool(re.search(spelt, code))
     negates = option.startswith("--no-") and "BooleanOptionalAction" in code
     derived = rf"""(?<![\w-]){name}(?:["']| *[:=,)])"""
     return bool(
@@ -82,6 +86,12 @@ def may_take(code: str, option: str) -> bool:
         or _TAKES_ANY.search(code)
         or (_DERIVES.search(code) and re.search(derived, code))
     )
+
+
+def global_flag(option: str) -> list[str]:
+    """Return the word and the pattern by which absl gives a flag to every script."""
+    name = option.removeprefix("--")
+    return [name, rf"""DEFINE_\w+\(\s*["']{name}["']"""]
 
 
 def has_parser(code: str) -> bool:
