@@ -27,11 +27,12 @@ def holds(reference: Reference, inquiry: Inquiry) -> bool:
         return True
     if reference.kind == COMMAND and not options.has_parser(timeline.text(script)):
         return True
-    inquiry.watch(script, option)
+    inquiry.watch(script, options.word(option))
     if options.may_take(timeline.text(script), option):
         return True
     return any(
-        option in options.declared(timeline.text(path)) and inquiry.watch(path, option)
+        option in options.declared(timeline.text(path))
+        and inquiry.watch(path, options.word(option))
         for path in _imported(script, timeline)
         if options.may_declare(timeline.data(path), option)
     )
@@ -57,18 +58,18 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
     if not (change := min(changes, default=None)):
         return None
     path = change.path if change.path in timeline.now.files else script
-    inquiry.watch(path, option)
+    inquiry.watch(path, options.word(option))
     # The declaration may have moved to a module that is imported less directly.
     if options.may_take(timeline.text(path), option) or any(
         option in options.declared(timeline.text(further))
-        and inquiry.watch(further, option)
+        and inquiry.watch(further, options.word(option))
         for each in imported
         for further in _imported(each, timeline)
         if options.may_declare(timeline.data(further), option)
     ):
         return None
     if became := _renamed(option, change, path, timeline):
-        inquiry.watch(path, became)
+        inquiry.watch(path, options.word(became))
     said = f"is now {became}" if became else f"is gone from the parser of {path}"
     broken_in = timeline.commit_id(change.age)
     is_absl = b"DEFINE_" in timeline.blob(change.old)

@@ -8,7 +8,7 @@ _SPELT = re.compile(
     r"(?:add_argument|[oO]ption)\(\s*+(?:(?:\.\.\.|None|True|False),\s*+)?"
     r"""((?:["']-[^"'\n]*+["']\s*+,?\s*+)++)"""
 )
-_ABSL = re.compile(r"""DEFINE_\w++\(\s*+["'](\w++)["']""")
+_ABSL = re.compile(r"""DEFINE_\w++\(\s*+["']([\w-]++)["']""")
 _TYPER = re.compile(
     r"(?<!\w)(\w++) *+:(?:[^=\n]{,80}= *+| *+Annotated\[[^=]{,80})"
     r"""typer\.Option\((?![^()]{,80}["']--)"""
@@ -86,6 +86,11 @@ def may_take(code: str, option: str) -> bool:
         or _TAKES_ANY.search(code)
         or (_DERIVES.search(code) and re.search(derived, code))
     )
+
+
+def word(option: str) -> str:
+    """Return a part of the option that every way of declaring it spells out."""
+    return max(re.split("[-_]", option), key=len)
 
 
 def global_flag(option: str) -> list[str]:
