@@ -1,0 +1,1 @@
+"""Find the same code in two places: fingerprints, matching, and groups."""

@@ -1,0 +1,165 @@
+"""Link the units that are copies of one another, without trying all pairs.
+
+Exact and renamed copies have equal hashes. An edited copy must keep most of two
+things: its syntax, and its words. Code with the same shape and another job keeps only
+the first. Words also find the candidates, through an index of each unit's rarest.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise, zip_longest
+from math import ceil
+from typing import NamedTuple
+
+from filesum.retrieval.clones.prints import Unit
+
+_WORDS = 0.6  # The least share of its words that an edited copy keeps.
+_RENAMED_WORDS = 0.4  # Under this, literals were all that told the job.
+# The least similarity. Long functions are seldom alike by chance, and the types and
+# files of one project often are.
+_SHORT, _LONG, _WHOLE = 0.75, 0.72, 0.8
+_LONG_LINES = 30
+_STEPS = 3  # Less than this is no logic worth sharing, on however many lines.
+_POSTINGS = 32  # The most units that a key of the index remembers.
+_CANDIDATES = 12  # The most that a unit is compared with.
+
+
+class Link(NamedTuple):
+    """Two copies, and how alike they are."""
+
+    first: Unit
+    second: Unit
+    similarity: float
+
+
+def linked(files: Iterable[Unit], min_lines: int) -> list[list[Link]]:
+    """Return the links of each set of copies: one fewer than it has members."""
+    units = [u for file in files for u in file.family() if _is_compared(u, min_lines)]
+    sets, matcher = _Sets(), _Matcher()
+    copies: dict[bytes, Unit] = {}
+    distinct: dict[bytes, Unit] = {}
+    for unit in units:
+        if (twin := distinct.setdefault(unit.exact, unit)) is unit:
+            twin = copies.setdefault(unit.renamed, unit)
+        if twin is not unit and _has_same_job(twin, unit):
+            sets.join(Link(twin, unit, 1.0))
+    for level in ("function", "type", "file"):
+        peers = [unit for unit in distinct.values() if unit.level == level]
+        for first, second in _candidates(peers):
+            is_open = sets.leader(first) is not sets.leader(second)
+            if is_open and (similarity := matcher.edited(first, second)):
+                sets.join(Link(first, second, similarity))
+    found = defaultdict(list)
+    for link in sets.links:
+        found[sets.leader(link.first)].append(link)
+    return [*found.values()]
+
+
+def _is_compared(unit: Unit, min_lines: int) -> bool:
+    needed = max(1, min(_STEPS, min_lines // 2))
+    if unit.size < min_lines or unit.steps < needed:
+        return False
+    # What only wraps one definition is reported as that definition.
+    return unit.level == "function" or len(unit.parts) > 1 or unit.own_steps >= needed
+
+
+def _has_same_job(first: Unit, second: Unit) -> bool:
+    """Say whether two units that differ only in names and literals are copies."""
+    if first.level != "function":
+        return True
+    return _dice(set(first.words()), set(second.words())) >= _RENAMED_WORDS
+
+
+def _candidates(units: Sequence[Unit]) -> Iterator[tuple[Unit, Unit]]:
+    """Yield the pairs that share enough words: a bounded number for each unit."""
+    words = [(*set(unit.words()),) for unit in units]
+    spread = Counter(chain.from_iterable(words))
+    rank = {word: count << 32 | word for word, count in spread.items()}
+    index: defaultdict[object, deque[int]] = defaultdict(
+        lambda: deque(maxlen=_POSTINGS)
+    )
+    for number, own in enumerate(words):
+        # Two sets that overlap by n share one of their len - n + 1 rarest members.
+        overlap = ceil(len(own) * _WORDS / (2 - _WORDS))
+        rarest = sorted(own, key=rank.__getitem__)[: len(own) - overlap + 2]
+        keys: list[object] = [w for w in rarest if 1 < spread[w] <= _POSTINGS]
+        keys += pairwise(w for w in rarest if spread[w] > _POSTINGS)  # Rarer together.
+        postings = [index[key] for key in keys]
+        if any(postings):
+            mine = set(own)
+            for other, _ in Counter(chain(*postings)).most_common(_CANDIDATES):
+                theirs = words[other]
+                shared = len(mine.intersection(theirs))
+                if 2 * shared >= _WORDS * (len(own) + len(theirs)):
+                    yield units[other], units[number]
+        for posting in postings:
+            posting.append(number)
+
+
+class _Matcher:
+    def __init__(self) -> None:
+        self._features = lru_cache(maxsize=256)(_features)
+
+    def edited(self, first: Unit, second: Unit) -> float:
+        """Return the similarity of an edited copy, or 0 for anything else."""
+        if first in second.holders() or second in first.holders():
+            return 0
+        similarity = self._similarity(first, second)
+        is_whole = first.level == "function" or self._is_whole(first, second)
+        return similarity if similarity and is_whole else 0
+
+    def _similarity(self, first: Unit, second: Unit) -> float:
+        words, syntax = map(_dice, self._features(first), self._features(second))
+        similarity = (words + syntax) / 2
+        is_long = min(first.size, second.size) >= _LONG_LINES
+        least = _WHOLE if first.level != "function" else _LONG if is_long else _SHORT
+        return similarity if words >= _WORDS and similarity >= least else 0
+
+    def _is_whole(self, first: Unit, second: Unit) -> bool:
+        """Say whether two types or files have more in common than one part."""
+        if all(unit.own_steps * 2 > unit.steps for unit in (first, second)):
+            return True
+        theirs = [part for part in second.parts if part.steps]
+        hashes = {part.renamed for part in theirs}
+        named = {part.name.rpartition(".")[2]: part for part in theirs}
+        ours = [part for part in first.parts if part.steps]
+        copied = 0
+        for part, in_its_place in zip_longest(ours, theirs[: len(ours)]):
+            other = named.get(part.name.rpartition(".")[2], in_its_place)
+            if part.renamed in hashes or (other and self._similarity(part, other)):
+                copied += 1
+        return copied > 1
+
+
+def _features(unit: Unit) -> tuple[set[int], set[int]]:
+    """Return a unit's words, and its runs of three tokens with repeats told apart."""
+    tokens = unit.syntax()
+    runs = Counter(map(hash, zip(tokens, tokens[1:], tokens[2:], strict=False)))
+    repeats = (run + n for run, count in runs.items() for n in range(1, count))
+    return set(unit.words()), {*runs, *repeats}
+
+
+def _dice(first: set[int], second: set[int]) -> float:
+    total = len(first) + len(second)
+    return 2 * len(first & second) / total if total else 1
+
+
+class _Sets:
+    """Disjoint sets of units, and the links that joined them."""
+
+    def __init__(self) -> None:
+        self._leaders: dict[Unit, Unit] = {}
+        self.links: list[Link] = []
+
+    def leader(self, unit: Unit) -> Unit:
+        while above := self._leaders.get(unit):
+            self._leaders[unit] = self._leaders.get(above, above)
+            unit = above
+        return unit
+
+    def join(self, link: Link) -> None:
+        first, second = self.leader(link.first), self.leader(link.second)
+        if first is not second:
+            self._leaders[second] = first
+            self.links.append(link)
