@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from filesum.languages.definition import Definition
+if TYPE_CHECKING:
+    from filesum.languages.definition import Definition
+    from filesum.languages.shape import Shape
 
 GENERATED = "generated file"
 NOTEBOOK = "notebook saved as .py"
@@ -79,8 +81,11 @@ class Language(Protocol):
     def without_docstring(self, code: str) -> str:
         """Remove the docstring, and the blank lines after it."""
 
-    def find_definitions(self, code: str) -> list[Definition]:
+    def find_definitions(self, code: str) -> list["Definition"]:
         """Return the types, functions and top-level values in order, outer first."""
+
+    def find_shapes(self, code: str) -> "Shape":
+        """Return the file as it is compared for clones, or raise `RefusedError`."""
 
     def is_generated(self, text: str, docstring: str) -> bool:
         """Say whether the top of the file says that a program wrote it."""

@@ -15,13 +15,14 @@ if TYPE_CHECKING:
         leading_docstring,
         without_docstring,
     )
+    from filesum.languages.python.shapes import find_shapes
     from filesum.languages.python.splice import insert, replace_summary, rewrite_spans
 
 __all__ = [
     "QUOTES", "SUFFIXES", "analyse", "claims", "declarations", "decode",
-    "find_definitions", "holds_tests", "insert", "is_generated", "leading_docstring",
-    "may_define", "replace_summary", "rewrite_spans", "speaks_for_package",
-    "top_names", "without_docstring",
+    "find_definitions", "find_shapes", "holds_tests", "insert", "is_generated",
+    "leading_docstring", "may_define", "replace_summary", "rewrite_spans",
+    "speaks_for_package", "top_names", "without_docstring",
 ]  # fmt: skip
 
 SUFFIXES: tuple[str, ...] = (".py", ".pyw")
@@ -33,6 +34,7 @@ _HOMES = {
     "definitions": ("find_definitions",),
     "glance": ("declarations", "may_define", "top_names"),
     "parsing": ("decode", "is_generated", "leading_docstring", "without_docstring"),
+    "shapes": ("find_shapes",),
     "splice": ("insert", "replace_summary", "rewrite_spans"),
 }
 
