@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 __all__ = [
-    "Coverage", "FilesumError", "Finding", "Map", "Match", "Observer", "Refusal",
-    "Report", "Result", "Suggestion", "Summary", "__version__", "check",
-    "map_repository", "search", "suggest", "summarize",
+    "CloneGroup", "CloneMember", "Clones", "Coverage", "FilesumError", "Finding",
+    "Map", "Match", "Observer", "Refusal", "Report", "Result", "Suggestion", "Summary",
+    "__version__", "check", "find_clones", "map_repository", "search", "suggest",
+    "summarize",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from filesum.api.checks import check
+    from filesum.api.clones import CloneGroup, CloneMember, Clones, find_clones
     from filesum.api.maps import Map, map_repository
     from filesum.api.search import Match, search
     from filesum.api.summaries import Summary, suggest, summarize

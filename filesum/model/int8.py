@@ -36,13 +36,13 @@ class Int8Product(nn.Module):
         return product.apply(x, self.balance, *self.ahead, *self.back)
 
 
-def pays(device: torch.device, training: bool = True) -> bool:
+def pays(device: torch.device) -> bool:
     """Say whether int8 beats fp32.
 
     With AVX-512 and no VNNI, a step in fp32 is a fifth quicker.
     """
     is_avx2 = torch.backends.cpu.get_cpu_capability() == "AVX2"
-    is_quick = _HAS_VNNI or (training and is_avx2)
+    is_quick = _HAS_VNNI or is_avx2
     return device.type == "cpu" and is_quick
 
 

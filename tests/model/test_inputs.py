@@ -113,3 +113,50 @@ def test_any_text_fits_the_budget_with_disjoint_marks(pieces, budget):
 @pytest.mark.parametrize("text", ["x = " + "a+" * 5000 + "a", "x = " + "[" * 5000])
 def test_deep_source_is_encoded(text):
     assert 1 < len(encode(Source(text), VOCABULARY, ModelSettings()).tokens) <= 256
+
+
+def read(source, budget, version):
+    settings = ModelSettings(budget=budget, input_version=version)
+    tokens = encode(source, VOCABULARY, settings).tokens
+    assert len(tokens) <= budget
+    return VOCABULARY.tokenizer.decode(tokens)
+
+
+@pytest.mark.parametrize(
+    ("text", "cue"),
+    [
+        ("parser.add_argument('--to', help='where the photos go')\n", "photos go"),
+        ("def main():\n" + "    x = 1\n" * 40 + "    upload(x)\n", "upload(x)"),
+        ("if ready:\n" + "    1\n" * 40 + "    upload(x)\n", "upload(x)"),
+        ("@app.route('/cart')\ndef show():\n    pass\n", "@app.route('/cart')"),
+        ("class Order(Model):\n    total = Money()\n", "total"),
+    ],
+)
+def test_the_second_outline_shows_what_a_file_does(text, cue):
+    text += "".join(f"def f{n}():\n    return {n}\n" for n in range(6))
+    assert cue in Outline(text, 2).best(11).text
+    assert cue not in Outline(text, 1).best(11).text
+
+
+def test_only_the_second_input_names_a_package_s_modules_and_ends_on_the_cue():
+    package = Source("", "shop/__init__.py", modules=("cart", "tax"))
+    assert read(package, 200, 1) == "# shop/__init__.py\n"
+    seen = read(package, 200, 2)
+    assert seen.startswith("# shop/__init__.py\n# Package of: cart, tax\n")
+    assert seen.endswith("summary of this whole file:\n")
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *("def main():\n", "class A:\n", "    ", "\n", "@route(", ")", "x = "),
+                *("print('say it now é')", "f(help='to be sure')", "# it is so\n", '"'),
+            ]
+        ),
+        max_size=40,
+    ).map("".join),
+    st.integers(32, 120),
+)
+def test_the_second_input_fits_any_budget_whatever_the_text(text, budget):
+    read(Source(text, "a/b.py", modules=("cart",) * 40), budget, 2)
