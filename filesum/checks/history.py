@@ -22,7 +22,7 @@ def pasts(
     checked: Iterable[Module] = (),
 ) -> dict[str, Past]:
     """Return the past of each documented file. ``checked`` is all that the run read."""
-    stamp, boundary = digest(repository.stamp()), repository.boundary()
+    stamp, boundary = repository.stamp(), repository.boundary()
     marks, top = Marks(repository.top), f"{repository.top}/"
     # An edit anywhere may bring back what was lost, so a loss is then looked at again.
     everything = once(lambda: digest([module.content for module in checked]))

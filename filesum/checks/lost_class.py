@@ -9,38 +9,19 @@ Once `RateLimiter` is deleted, this promises what is not there. Edit the sentenc
 """
 
 import re
+from pathlib import PurePosixPath
 
-from filesum.checks.subject import Alarm, Subject, listed
-from filesum.errors import RefusedError
+from filesum.checks.subject import Alarm, Past, Subject, listed
 from filesum.languages import language_of
-from filesum.project import loading
+from filesum.languages.record import Module
 from filesum.sentences import words
 
 
 def judge(subject: Subject) -> Alarm | None:
     """Apply the rule."""
-    past, module, path = subject.past, subject.module, subject.file.path
-    if not past or past.methods.keys() <= module.methods.keys():
+    if not subject.past or not (lost := subject.past.lost_classes):
         return None
-    language = language_of(path)
-    if language.speaks_for_package(path.name) or "*" in module.imported:
-        return None
-    gone = {
-        name: phrase
-        for name, methods in past.methods.items()
-        if name in past.public
-        and name not in module.defined
-        and not _is_renamed(methods, subject)
-        and (phrase := _phrase(name, module.docstring or ""))
-    }
-    try:
-        text = language.decode(loading.read(path)) if gone else ""
-    except RefusedError:
-        return None
-    code = re.sub(r"[\W_]+", "", language.without_docstring(text) + path.stem).lower()
-    if not (lost := [name for name in gone if "".join(words(name)) not in code]):
-        return None
-    said = listed([f'"{gone[name]}" ({name})' for name in lost])
+    said = listed([f'"{phrase}" ({name})' for name, phrase in lost.items()])
     message = (
         f"Lost class: the docstring speaks of {said}, which this file no longer has. "
         f"Edit it, or run {subject.advice('accept')}"
@@ -48,13 +29,32 @@ def judge(subject: Subject) -> Alarm | None:
     return subject.alarm("lost-class", message, lost)
 
 
-def _is_renamed(methods: list[str], subject: Subject) -> bool:
-    """The words describe the class as well under its new name."""
-    before, now = subject.past.methods if subject.past else {}, subject.module.methods
-    return any(
-        2 * len({*methods} & {*now[name]}) >= max(len(methods), len(now[name]))
-        for name in now.keys() - before.keys()
-    )
+def find(past: Past, module: Module, path: str, code: str) -> dict[str, str]:
+    """Return each lost class, with the phrase that speaks of it."""
+    if language_of(path).speaks_for_package(path) or "*" in module.imported:
+        return {}
+    new = [
+        methods for name, methods in module.methods.items() if name not in past.methods
+    ]
+    spoken = {
+        name: phrase
+        for name, methods in past.methods.items()
+        if name in past.public
+        and name not in module.defined
+        and (phrase := _phrase(name, module.docstring or ""))
+        # The words describe a renamed class as well as ever.
+        and not any(
+            2 * len({*methods} & {*m}) >= max(len(methods), len(m)) for m in new
+        )
+    }
+    letters = _letters(code + PurePosixPath(path).stem) if spoken else ""
+    return {
+        name: said for name, said in spoken.items() if _letters(name) not in letters
+    }
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).lower()
 
 
 def _phrase(name: str, docstring: str) -> str:

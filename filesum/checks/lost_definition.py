@@ -28,7 +28,8 @@ _COMPARED_AT_MOST = 20
 def holds(reference: Reference, inquiry: Inquiry) -> bool:
     """Say whether a bare name is used in the file, or defined near it."""
     timeline, name = inquiry.timeline, reference.text
-    if name in inquiry.module.defined or name in inquiry.module.imported:
+    used = re.search(rf"\.{re.escape(name)}\b", timeline.text(inquiry.path))
+    if used or name in inquiry.module.defined or name in inquiry.module.imported:
         return inquiry.watch(inquiry.path, name)
     for path in _nearby(inquiry.path, timeline, timeline.now):
         if name in timeline.names(path):
@@ -111,6 +112,7 @@ def _bound(name: str) -> str:
     return (
         rf"^[ \t]*(?:(?:(?:async +)?def|class|cp?def.*) +{word}\b"
         rf"|(?:self\.)?{word} *[:=]|(?:from|import) .*\b{word}\b|{word},?$)"
+        rf"|\.{word}\("
     )
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from filesum.checks import references
+from filesum.checks import drift, lost_class, references
 from filesum.checks.inquiry import Inquiry, Loss
 from filesum.checks.marks import Marks
 from filesum.checks.subject import Past
@@ -62,13 +62,25 @@ class Research:
                 if references.stands(Loss(**fields), inquiry)
             }
             lost = [n for n in entry["past"]["lost"] if not self._is_inherited(n)]
-            entry["past"] = entry["past"] | {"losses": standing, "lost": lost}
+            past = replace(Past(**entry["past"]), losses=standing, lost=lost)
+            entry["past"] = vars(self._compared(past, inquiry))
             # A new file's past depends on what else is deleted, so it is not kept.
             yield path, entry, path not in trails or path in self._timeline.committed
 
     @cached_property
     def _head(self) -> str:
         return self._timeline.repository.head()
+
+    def _compared(self, past: Past, inquiry: Inquiry) -> Past:
+        path, module = inquiry.path, inquiry.module
+        if past.public.keys() == module.public.keys():
+            return replace(past, drift=0.0, lost_classes={})
+        code = self._timeline.text(path)
+        return replace(
+            past,
+            drift=drift.score(past, module, path, code),
+            lost_classes=lost_class.find(past, module, path, code),
+        )
 
     def _is_inherited(self, name: str) -> bool:
         """A lost method may have moved to a base class, or become an attribute."""

@@ -62,9 +62,19 @@ def check(
         from filesum.checks import references
 
         alarms += [alarm for each in citing for alarm in references.judge(each)]
-    if semantic:
-        from filesum.checks import mismatched
+    unsure = [
+        s
+        for p, s in subjects.items()
+        if stale.is_doubtful(s) and "stale" in outcome.judged[p]
+    ]
+    if not semantic:  # So that `accept` keeps what was accepted with the model.
+        outcome.judged |= {
+            s.file.path: outcome.judged[s.file.path] - {"stale"} for s in unsure
+        }
+    else:
+        from filesum.checks import doubtful, mismatched
 
+        alarms += doubtful.judge_all(unsure, cache, observer)
         asked = [s for p, s in subjects.items() if "mismatched" in outcome.judged[p]]
         alarms += mismatched.judge_all(asked, cache, observer)
     alarms.sort(key=lambda alarm: alarm.finding.path.parts)
@@ -88,7 +98,7 @@ def unaccepted(alarms: Sequence[Alarm]) -> list[Alarm]:
 
 def _covers(entry: Entry, alarm: Alarm) -> bool:
     if entry.rule == "stale":
-        return not stale.turnover(dict.fromkeys(entry.names, 1), alarm.subject.module)
+        return not stale.has_outgrown(entry.names, alarm.subject.module)
     return set(alarm.entry.names) <= set(entry.names)
 
 

@@ -27,6 +27,10 @@ class Past:
     echoes: dict[str, int] = field(default_factory=dict)  # As in `Module`.
     lost: list[str] = field(default_factory=list)  # Names that it had while mentioned.
     losses: dict[str, Any] = field(default_factory=dict)  # `Loss` fields, by reference.
+    blob: str = ""  # The file at that commit.
+    # These two hold the past against the file as it is, so that a warm run need not.
+    drift: float = 0.0
+    lost_classes: dict[str, str] = field(default_factory=dict)  # Name to its phrase.
 
 
 @dataclass(frozen=True)

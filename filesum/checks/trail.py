@@ -91,7 +91,9 @@ class Trail:
             with suppress(RefusedError):
                 data = self._read(blob)
                 then = module if data == current else self._language.analyse(data)
-                return Past(commit, then.public, then.methods, then.echoes, lost)
+                return Past(
+                    commit, then.public, then.methods, then.echoes, lost, blob=blob
+                )
         return replace(self._older, lost=lost)
 
     def _lose(self, defined: Collection[str]) -> None:

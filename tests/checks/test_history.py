@@ -76,11 +76,27 @@ def test_new_names_alone_do_not_make_a_docstring_stale(repo, name, before, after
     assert repo.commit({name: before}).commit({name: after}).findings() == []
 
 
-@pytest.mark.parametrize(("kept", "found"), [(2, []), (1, STALE)])
-def test_a_file_that_only_shrinks_must_lose_more(repo, kept, found):
-    repo.commit({"m.py": code(*OLD, "send_email", "Mailbox", doc="Invoice parsing.")})
-    left = code(*["send_email", "Mailbox"][:kept], doc="Invoice parsing.")
+@pytest.mark.parametrize(("kept", "found"), [(3, []), (2, STALE)])
+def test_a_file_that_only_shrinks_must_lose_most_of_itself(repo, kept, found):
+    repo.commit({"m.py": code(*OLD, *NEW, doc="Invoice parsing.")})
+    left = code(*NEW[:kept], doc="Invoice parsing.")
     assert repo.write({"m.py": left}).findings() == found
+
+
+def test_a_file_that_keeps_one_old_function_and_is_otherwise_new_is_stale(repo):
+    assert repo.write({"m.py": code(OLD[0], *NEW, doc=DOC)}).findings() == STALE
+
+
+def test_growth_on_the_same_subject_is_no_finding(repo):
+    more = [f"{verb}_invoice" for verb in ("send", "void", "copy", "sign", "file")]
+    assert repo.write({"m.py": code(*OLD, *more, doc=DOC)}).findings() == []
+
+
+def test_a_stub_is_stale_but_a_shim_is_not(repo):
+    stub = code(doc=DOC) + 'raise ImportError("Removed.")\n'
+    assert repo.write({"m.py": stub}).findings() == STALE
+    shim = code(doc=DOC) + "from billing import *\n"
+    assert repo.write({"m.py": shim}).findings() == []
 
 
 @pytest.mark.parametrize(
@@ -89,7 +105,7 @@ def test_a_file_that_only_shrinks_must_lose_more(repo, kept, found):
         ("test_m.py", "from shop import billing", False),
         ("m_test.py", "from shop.billing import total", False),
         ("test_m.py", "from shop import mail", True),
-        ("m.py", "from shop import billing", True),
+        ("m.py", "from shop import mail", True),
     ],
 )
 def test_tests_are_not_stale_while_they_import_their_subject(

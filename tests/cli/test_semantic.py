@@ -34,6 +34,24 @@ def test_a_pasted_docstring_is_found_only_on_request(pasted):
     assert pasted.findings("--semantic") == []
 
 
+def test_a_docstring_pasted_from_another_folder_is_found(pasted):
+    pasted.write({"net/tcp.py": pasted.read("shop/tcp.py")})
+    (pasted / "shop/tcp.py").unlink()
+    result = pasted.run("check", "--semantic", "shop/invoices.py")
+    assert "it fits net/tcp.py far better" in result.stdout
+
+
+def test_the_model_judges_doubtful_drift_and_accepting_it_lasts(repo):
+    mailing = long("Mailbox", "send_email", "render_template", doc=INVOICES)
+    repo.commit({"m.py": invoices(INVOICES)})
+    repo.commit({"m.py": mailing + "    # No invoice, no tax.\n"})
+    assert repo.findings() == []
+    assert repo.findings("--semantic") == [("m.py", "stale")]
+    repo.run("accept", "--semantic")
+    repo.run("accept")
+    assert repo.findings("--semantic") == []
+
+
 def test_shared_words_alone_are_no_finding(pasted):
     summary = "Retry failed invoice payments over a TCP connection."
     codes = {"invoices.py": invoices(None), "tcp.py": pasted.read("shop/tcp.py")}
