@@ -156,7 +156,7 @@ class Configs:
             self.flags["exclude"] = ()
         self._given = None if config is None else Path(config)
         self._nearest = Inherited[Path | None](_settings_file, None, _is_top)
-        self._line_length = lambda folder: Config.line_length
+        self._line_length: Callable[[Path], int] = lambda folder: Config.line_length
         if reads_linters:
             from filesum.project import linters
 
