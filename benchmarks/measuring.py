@@ -21,6 +21,7 @@ class Cost:
     seconds: float
     megabytes: float
     output: str
+    cpu: float  # Seconds, user and system.
 
 
 def run(
@@ -41,7 +42,9 @@ def run(
     if process.returncode not in (0, 1) or "Traceback" in output:  # 1 is findings.
         raise RuntimeError(f"{command} failed:\n{output[-2000:]}")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(seconds, usage.ru_maxrss * unit / 1e6, output)
+    return Cost(
+        seconds, usage.ru_maxrss * unit / 1e6, output, usage.ru_utime + usage.ru_stime
+    )
 
 
 def typical(
