@@ -1,7 +1,6 @@
 """The ``filesum`` command: its lazily imported subcommands and one error handler."""
 
 import importlib
-from importlib.util import find_spec
 from typing import Any
 
 from filesum import __version__
@@ -13,11 +12,10 @@ with process.no_collecting():
 
     from filesum.cli.terminal import say
 
-_PLANNED = (
+COMMANDS = (
     "summarize", "check", "accept", "rule", "docs", "search", "clones", "serve",
     "model", "cache", "train", "dataset", "eval",
 )  # fmt: skip
-COMMANDS = tuple(n for n in _PLANNED if find_spec(f"filesum.cli.{n}"))
 
 
 class _Commands(click.Group):
