@@ -74,7 +74,7 @@ def turnover(past: Past, module: Module) -> Turnover:
 
     def is_in(name: str, methods: Mapping[str, list[str]], known: set[str]) -> bool:
         own = spellings(methods.get(name, []))
-        return spellings([name]) <= known or len(own & known) >= max(3, MOST * len(own))
+        return spellings([name]) <= known or len(own & known) >= max(2, MOST * len(own))
 
     return Turnover(
         [name for name in past.public if not is_in(name, past.methods, here)],

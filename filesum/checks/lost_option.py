@@ -10,10 +10,14 @@ If the option was renamed and kept its `help` or `dest`, `filesum check --fix` w
 the new name. Otherwise, edit the sentence.
 """
 
+import re
+from collections.abc import Iterable
+
 from filesum.checks import resolving
 from filesum.checks.inquiry import Inquiry, Loss, Origin
 from filesum.checks.resolving import PACKAGE
 from filesum.checks.timeline import Change, Timeline, above, code_of
+from filesum.languages import PYTHON
 from filesum.languages.python import options
 from filesum.languages.python.references import COMMAND, IMPORT, RUN, Reference
 
@@ -30,12 +34,7 @@ def holds(reference: Reference, inquiry: Inquiry) -> bool:
     inquiry.watch(script, options.word(option))
     if options.may_take(timeline.text(script), option):
         return True
-    return any(
-        option in options.declared(timeline.text(path))
-        and inquiry.watch(path, options.word(option))
-        for path in _imported(script, timeline)
-        if options.may_declare(timeline.data(path), option)
-    )
+    return _spelt_in(_imported(script, timeline), option, inquiry)
 
 
 def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
@@ -59,22 +58,33 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
         return None
     path = change.path if change.path in timeline.now.files else script
     inquiry.watch(path, options.word(option))
+    code = timeline.text(path)
     # The declaration may have moved to a module that is imported less directly.
-    if options.may_take(timeline.text(path), option) or any(
-        option in options.declared(timeline.text(further))
-        and inquiry.watch(further, options.word(option))
-        for each in imported
-        for further in _imported(each, timeline)
-        if options.may_declare(timeline.data(further), option)
-    ):
+    further = (far for near in imported for far in _imported(near, timeline))
+    if options.may_take(code, option) or _spelt_in(further, option, inquiry):
         return None
+    if PYTHON.holds_tests(code, path):
+        return None  # Its parser was a fixture.
     if became := _renamed(option, change, path, timeline):
         inquiry.watch(path, options.word(became))
     said = f"is now {became}" if became else f"is gone from the parser of {path}"
     broken_in = timeline.commit_id(change.age)
-    is_absl = b"DEFINE_" in timeline.blob(change.old)
-    unless = options.global_flag(option) if is_absl else []
+    # A file that declares nothing any more may be run by a parser anywhere.
+    is_shared = not options.declared(code) or b"DEFINE_" in timeline.blob(change.old)
+    unless = [options.word(option), options.spelling(option)] if is_shared else []
     return Loss("lost-option", option, said, became, [change.path], broken_in, unless)
+
+
+def _spelt_in(paths: Iterable[str], option: str, inquiry: Inquiry) -> bool:
+    """Say whether one of the files declares the option, or has it in a table."""
+    for path in paths:
+        if options.may_declare(inquiry.timeline.data(path), option):
+            code = inquiry.timeline.text(path)
+            if option in options.declared(code) or re.search(
+                options.spelling(option), code
+            ):
+                return inquiry.watch(path, options.word(option))
+    return False
 
 
 def _script(reference: Reference, inquiry: Inquiry) -> str:

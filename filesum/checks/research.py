@@ -16,6 +16,7 @@ from filesum.checks.marks import Marks
 from filesum.checks.subject import Past
 from filesum.checks.timeline import Timeline
 from filesum.checks.trail import Trail, walk
+from filesum.languages import language_of
 from filesum.languages.python.references import NAME, cited
 from filesum.languages.record import Module
 from filesum.project.cache import digest
@@ -61,7 +62,7 @@ class Research:
                 for key, fields in entry["losses"].items()
                 if references.stands(Loss(**fields), inquiry)
             }
-            lost = [n for n in entry["past"]["lost"] if not self._is_inherited(n)]
+            lost = [n for n in entry["past"]["lost"] if not self._is_elsewhere(n, path)]
             past = replace(Past(**entry["past"]), losses=standing, lost=lost)
             entry["past"] = vars(self._compared(past, inquiry))
             # A new file's past depends on what else is deleted, so it is not kept.
@@ -82,8 +83,10 @@ class Research:
             lost_classes=lost_class.find(past, module, path, code),
         )
 
-    def _is_inherited(self, name: str) -> bool:
-        """A lost method may have moved to a base class, or become an attribute."""
+    def _is_elsewhere(self, name: str, path: str) -> bool:
+        """A lost method may be inherited now, and tests are about others' names."""
+        if language_of(path).holds_tests(self._timeline.text(path), path):
+            return bool(self._timeline.holder(name, rf"^ *(?:class|def) {name}\b"))
         member = rf"^[ \t]+(?:async +)?def +{name}\(|\bself\.{name}\b"
         return name.islower() and bool(self._timeline.holder(name, member))
 

@@ -217,6 +217,13 @@ def test_a_method_that_moved_to_a_base_class_does_not_dangle(repo):
     )
 
 
+def test_tests_may_name_what_another_file_defines(repo):
+    doc = "Tests for `TorchAgent`."
+    repo.commit({"test_m.py": code("TorchAgent", "test_a", doc=doc)})
+    repo.commit({"test_m.py": code("test_a", doc=doc), "a.py": code("TorchAgent")})
+    assert repo.findings() == []
+
+
 def test_rewriting_a_summary_that_sounds_like_a_licence_counts(repo):
     repo.commit({"m.py": code(*OLD, doc="Process warranty claims.")})
     mended = code(*NEW, doc="Chase warranty claims.")

@@ -162,6 +162,13 @@ def test_a_lost_reference_is_reported_and_mended(repo, before, files, rule, afte
             "python tools/photos.py --dry-run",
             {"tools/photos.py": "from tools import flags\n", "tools/flags.py": CLI},
         ),
+        (
+            "python tools/photos.py --dry-run",
+            {
+                "tools/photos.py": "def run(): ...\n",
+                "cli.py": 'FLAGS = ["--dry-run"]\n',
+            },
+        ),
     ],
 )
 def test_what_still_holds_or_never_did_is_no_finding(repo, docstring, files):

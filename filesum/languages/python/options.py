@@ -93,10 +93,10 @@ def word(option: str) -> str:
     return max(re.split("[-_]", option), key=len)
 
 
-def global_flag(option: str) -> list[str]:
-    """Return the word and the pattern by which absl gives a flag to every script."""
+def spelling(option: str) -> str:
+    """Return a pattern for the option as a string, or as absl gives it to everyone."""
     name = option.removeprefix("--")
-    return [name, rf"""DEFINE_\w+\(\s*["']{name}["']"""]
+    return rf"""["']{option}["']|DEFINE_\w+\(\s*["']{name}["']"""
 
 
 def has_parser(code: str) -> bool:
