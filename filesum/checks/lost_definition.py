@@ -16,11 +16,9 @@ from difflib import SequenceMatcher
 from filesum.checks import resolving
 from filesum.checks.inquiry import Inquiry, Loss, Origin
 from filesum.checks.resolving import Place
-from filesum.checks.timeline import Change, Timeline, Tree, above, code_of
+from filesum.checks.timeline import Change, Timeline, above, code_of
 from filesum.languages.python.references import Reference
 
-# A bare name is looked for in the widest folder round the file with no more modules.
-NEARBY = 150
 _SAME_BODY = 0.7
 _COMPARED_AT_MOST = 20
 
@@ -31,7 +29,7 @@ def holds(reference: Reference, inquiry: Inquiry) -> bool:
     used = re.search(rf"\.{re.escape(name)}\b", timeline.text(inquiry.path))
     if used or name in inquiry.module.defined or name in inquiry.module.imported:
         return inquiry.watch(inquiry.path, name)
-    for path in _nearby(inquiry.path, timeline, timeline.now):
+    for path in timeline.nearby(above(inquiry.path)[0], timeline.now):
         if name in timeline.names(path):
             return inquiry.watch(path, name)
     return False
@@ -40,7 +38,7 @@ def holds(reference: Reference, inquiry: Inquiry) -> bool:
 def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
     """Find the module nearby that had a bare name when it was cited, or in HEAD."""
     timeline, name = inquiry.timeline, reference.text
-    for path in _nearby(inquiry.path, timeline, timeline.ever):
+    for path in timeline.nearby(above(inquiry.path)[0], timeline.ever):
         versions = timeline.versions(path, origin.age)
         blobs = {change.old for change in versions[:1] + versions[-1:]} - {""}
         if path in (inquiry.path, origin.path) or not any(
@@ -114,18 +112,6 @@ def _bound(name: str) -> str:
         rf"|(?:self\.)?{word} *[:=]|(?:from|import) .*\b{word}\b|{word},?$)"
         rf"|\.{word}\("
     )
-
-
-def _nearby(path: str, timeline: Timeline, tree: Tree) -> list[str]:
-    folders = above(path)
-    scope = folders[0]
-    for folder in folders:
-        if timeline.count_modules(folder) <= NEARBY:
-            scope = folder
-    found = [each for each in tree.under(scope) if each.endswith(".py")]
-    if timeline.count_modules(scope) > NEARBY:
-        return [each for each in found if above(each)[0] == scope][:NEARBY]
-    return found
 
 
 def _last_defined(

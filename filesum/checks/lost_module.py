@@ -62,6 +62,7 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
         return None  # The code imports it too, so another project provides it.
     new = _fate(place, change, timeline)
     name = resolving.dotted(new, place.base, timeline.now) if new else ""
+    name = name.removesuffix(".__main__") if reference.kind == RUN else name
     if name == place.module:
         return None
     top = place.module.partition(".")[0]

@@ -53,6 +53,7 @@ class Research:
             walk(self._timeline, trails)
         for path, case in cases.items():
             inquiry = Inquiry(path, modules[path], self._timeline)
+            entry: Entry
             if path in trails:
                 entry = case.entry | self._found(case, inquiry) | {"head": head}
             else:

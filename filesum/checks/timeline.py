@@ -21,6 +21,7 @@ UNCOMMITTED = -1
 _CODE = (".py", ".pyi", ".pyw", ".pyx")
 # Other files may be huge, so they are paired by their blob or their name alone.
 _COMPARED = (*_CODE, ".md", ".rst", ".toml", ".yaml", ".yml", ".cfg", ".ini", ".sh")
+NEARBY = 150  # The most modules in which a bare name is looked for.
 _SAME_FILE = 0.4
 _FOLLOWED_AT_MOST = 12
 _TOP_NAME = re.compile(rb"\n(?:(?:class|def|async def) (\w+)|([A-Za-z_]\w*+) *[:=])")
@@ -45,12 +46,20 @@ class Tree:
         for folder in list(self.folders):
             while (folder := folder.rpartition("/")[0]) not in self.folders:
                 self.folders.add(folder)
+        self.ending = cache(self._ending)
         self._by_tail: dict[str, list[str]] = {}
         for path in [*self._sorted, *sorted(self.folders)]:
             for tail in {"/".join(path.rsplit("/", n)[-n:]) for n in (1, 2)}:
                 self._by_tail.setdefault(tail, []).append(path)
 
-    def ending(self, tail: str) -> list[tuple[str, str]]:
+    @cached_property
+    def modules(self) -> Counter[str]:
+        """The number of modules under each folder."""
+        return Counter(
+            f for path in self.files if path.endswith(".py") for f in above(path)
+        )
+
+    def _ending(self, tail: str) -> list[tuple[str, str]]:
         """Return each path that ends so, after the folder that ``tail`` starts in."""
         return [
             (path[: -len(tail)].rstrip("/"), path)
@@ -72,13 +81,12 @@ class Timeline:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self.blob = lru_cache(64)(repository.blob)
+        self.data = lru_cache(4096)(self._data)
+        self.nearby = cache(self._nearby)
         self.text = lru_cache(64)(self._text)
         self.holder = cache(self._holder)
         self.names = cache(lambda path: _top_names(self.data(path)))
         self.old_names = cache(lambda blob: _top_names(self.blob(blob)))
-        self.count_modules = cache(
-            lambda folder: sum(path.endswith(".py") for path in self.now.under(folder))
-        )
         self._added = cache(self._added_at)
         self._commits: list[Commit] = []
         self._changes: dict[str, list[Change]] = {}
@@ -110,7 +118,7 @@ class Timeline:
         """Return a commit's id, or "" for what is not committed."""
         return "" if age == UNCOMMITTED else self._commits[age].id
 
-    def data(self, path: str) -> bytes:
+    def _data(self, path: str) -> bytes:
         """Return a file's present content, or nothing if it cannot be had."""
         with suppress(RefusedError):
             return loading.read(self.repository.top / path)
@@ -186,6 +194,14 @@ class Timeline:
     def sources(self) -> Iterator[tuple[str, bytes]]:
         """Yield every source file that there is now, with its content."""
         return ((p, self.data(p)) for p in self.now.under("") if p.endswith(_CODE))
+
+    def _nearby(self, folder: str, tree: Tree) -> list[str]:
+        """Return the modules of the widest folder round one that has few enough."""
+        for scope in reversed(above(folder + "/") if folder else [""]):
+            if self.now.modules[scope] <= NEARBY:
+                return [path for path in tree.under(scope) if path.endswith(".py")]
+        own = (path for path in tree.under(folder) if above(path)[0] == folder)
+        return [path for path in own if path.endswith(".py")][:NEARBY]
 
     def _holder(self, word: str, pattern: str) -> list[str]:
         """Return the source files that hold the word in a line that matches."""

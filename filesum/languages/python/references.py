@@ -40,14 +40,14 @@ _MODULE_ROLE = (":mod:`", ":mod:`~", "automodule:: ")
 _FLAG = re.compile(r"(?<![\w-])--[A-Za-z][\w-]*+(?!\.\w|[*<{])")
 _WORD = r"[a-z][a-z0-9_-]*+(?![\w./=(:-])"
 _COMMAND = re.compile(
-    rf"(?:\.pyw?|-m {_DOTS}|%\(?prog\)?s?|(?:^ {{2}}\s*?|\$ |`|[Uu]sage: )[\w./-]++)"
-    rf" +({_WORD})|`({_WORD})`|^ +({_WORD})(?= {{2}}| - )",
+    rf"(?:\.pyw?|-m {_DOTS}|%\(?prog\)?s?|(?:^ {{2,}}+|\$ |`|[Uu]sage: )[\w./-]++)"
+    rf" +({_WORD})|`({_WORD})`|^ ++({_WORD})(?= {{2}}| - )",
     re.MULTILINE,
 )
 _BOUND = re.compile(rf"\b(?:class|def|as) +({_ID})|(?<!\w)({_ID}) *=(?!=)")
 _SENTENCE = re.compile(r"(?<=[.!?])\s|\n[ \t]*\n")
 _CODE = re.compile(
-    r"`[^`\n]*`|\S*\w[./_]\w\S*|--\S+|^[ \t]*(?:>>>|\$|from |import ).*", re.M
+    r"`[^`\n]*`|(?<!\S)\S*?\w[./_]\w\S*|--\S+|^[ \t]*(?:>>>|\$|from |import ).*", re.M
 )
 _PAST = re.compile(
     r"\b(?:moved|removed|renamed|deleted|retired|replaces|replaced|replacement"
