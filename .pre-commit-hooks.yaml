@@ -14,7 +14,7 @@
 - id: filesum-references
   name: filesum references
   description: Find the references that a commit breaks in files that it does not touch.
-  entry: filesum check --since HEAD --ignore missing,misplaced,dangling,stale
+  entry: filesum check --since HEAD --ignore missing,misplaced,dangling,stale,lost-class
   language: python
   pass_filenames: false
   # Any file can be cited, and pre-commit lists no deleted one.
@@ -27,7 +27,7 @@
   description: Write a module docstring into each long file that has none.
   entry: filesum summarize
   language: python
-  additional_dependencies: [".[model]"]
+  additional_dependencies: [".[cpu]"]
   types: [python]
   require_serial: true
   stages: [pre-commit, pre-merge-commit, manual]

@@ -3,12 +3,16 @@
 import json
 import shutil
 import sys
-from importlib.metadata import version
 
 import pytest
+import yaml
+
+from filesum import rules
 
 from support import ROOT, Folder, code, long
 
+MANIFEST = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+STAGES = {"pre-commit", "pre-merge-commit", "pre-push", "manual"}
 COMPILED = shutil.ignore_patterns("__pycache__")
 NAME = "my lib/café menu.py"
 INVOICES = long("parse_invoice", "InvoiceLine", doc="Parse invoices.")
@@ -29,10 +33,7 @@ def install(home, monkeypatch):
         for name in (".pre-commit-hooks.yaml", "pyproject.toml", "README.md"):
             shutil.copy(ROOT / name, published.path)
         published.init().commit()
-        # The torch that is here is known to suit this machine.
-        home.write({"pins": f"torch=={version('torch').partition('+')[0]}"})
     monkeypatch.setenv("PRE_COMMIT_HOME", str(home / "store"))
-    monkeypatch.setenv("PIP_CONSTRAINT", str(home / "pins"))
     monkeypatch.setenv("PIP_NO_COMPILE", "0")  # To pip, 0 means "compile: no".
 
     def install(repo, hook="filesum-check", **settings):
@@ -69,10 +70,11 @@ def test_the_check_hook_is_small_and_has_no_torch(repo, install, home):
     sizes = [
         sum(path.lstat().st_size for path in env.rglob("*"))
         for env in home.path.glob("store/*/py_env-*")
-        if not any(env.glob("lib/*/site-packages/torch"))
+        if not any(env.glob("lib/*/site-packages/onnxruntime"))
     ]
     assert sizes
     assert max(sizes) < 120 * 2**20
+    assert not any(home.path.glob("store/*/py_env-*/lib/*/site-packages/torch"))
 
 
 def test_only_what_is_staged_counts(repo, install):
@@ -128,10 +130,61 @@ def test_the_docs_hook_notices_a_deleted_module(repo, install):
     repo.commit()
 
 
-def test_the_summarize_hook_brings_the_model(repo, install, trained):
+def test_the_docs_hooks_leave_untracked_files_out(repo, install):
+    install(repo, "filesum-docs").write({"app/a.py": INVOICES})
+    repo.run("docs", "--no-model", "--output=docs/map.md")
+    repo.commit().write({"scratch.py": long("f"), "app/__init__.py": SENSORS})
+    for hook in ("filesum-docs", "filesum-docs-write"):
+        install(repo, hook).git("add", ".pre-commit-config.yaml")
+        repo.git("commit", "--allow-empty", "-m", "Change")
+    assert "scratch" not in repo.read("docs/map.md")
+
+
+def test_a_hook_rewrites_the_map(repo, install):
+    install(repo, "filesum-docs-write").write({"a.py": INVOICES, "docs/map.md": ""})
+    repo.git("add", "-A")
+    assert "files were modified by this hook" in blocked(repo)
+    assert "Parse invoices." in repo.commit().read("docs/map.md")
+
+
+def test_a_reference_that_a_commit_breaks_elsewhere_stops_it(repo, install):
+    citing = code("run", doc="Run the job. See tools/invoices.py first.")
+    files = {"job.py": citing, "tools/invoices.py": INVOICES, "bare.py": long("f")}
+    install(repo, "filesum-references").commit(files).git("mv", "tools", "lib")
+    assert "job.py:1:21: FS006" in blocked(repo)
+    repo.run("check", "--fix")
+    repo.commit()
+
+
+def test_the_references_hook_leaves_the_other_rules_to_the_check_hook():
+    [entry] = [hook["entry"] for hook in MANIFEST if "references" in hook["id"]]
+    left = rules.CODES.keys() - rules.named(entry.split()[-1].split(","))
+    assert left - {"mismatched"} == rules.ACROSS_FILES
+
+
+@pytest.mark.parametrize("name", ["tool.pyw", "bin/tool"])
+def test_scripts_are_checked_too(repo, install, name):
+    install(repo).write({name: "#!/usr/bin/env python3\n" + long("f")})
+    (repo / name).chmod(0o755)
+    repo.git("add", "-A")
+    assert f"{name}:1:1: FS001" in blocked(repo)
+
+
+def test_no_hook_runs_again_at_other_stages(repo, install):
+    assert all(set(hook["stages"]) <= STAGES for hook in MANIFEST)
+    install(repo, "filesum-docs").write({NAME: INVOICES})
+    stages = "-t", "commit-msg", "-t", "post-commit"
+    repo.call(sys.executable, "-m", "pre_commit", "install", *stages)
+    repo.run("docs", "--no-model", "--output=docs/map.md")
+    repo.git("add", "-A")
+    assert repo.call("git", "commit", "-mChange").stderr.count("Passed") == 1
+
+
+def test_the_summarize_hook_brings_the_model(repo, install, home, trained):
     install(repo, "filesum-summarize", args=["--model", str(trained)])
     names = [NAME, *(f"m{number}.py" for number in range(11))]
     repo.write(dict.fromkeys(names, long("parse_invoice", "Invoice"))).git("add", "-A")
     assert "Wrote 12 docstrings" in blocked(repo)  # In one process.
     assert repo.read(NAME).startswith('"""')
+    assert not any(home.path.glob("store/*/py_env-*/lib/*/site-packages/torch"))
     repo.commit()

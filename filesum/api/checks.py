@@ -51,6 +51,7 @@ def check(
         exclude=exclude,
         extend_exclude=extend_exclude,
         config=config,
+        writes=fix,
         reads_linters=semantic,
     )
     unchanged = {} if since is None else _unchanged(files, since)
