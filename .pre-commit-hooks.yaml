@@ -33,6 +33,16 @@
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: "3.2.0"
 
+- id: filesum-clones
+  name: filesum clones
+  description: Find code in the staged files that is a copy of any in the repository.
+  entry: filesum clones --against .
+  language: python
+  types: [python]
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"
+
 - id: filesum-docs
   name: filesum docs
   description: Fail when the map of the repository is out of date.

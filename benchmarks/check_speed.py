@@ -4,7 +4,7 @@
 
 Times are CPU seconds, user and system, of a command and all that it starts. The
 clone's history counts, so give a full one. --growth times a new repository of that
-many files, which are copies of the clone's files of up to 200 lines.
+many files, which are copies of the clone's files of up to 100 lines.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from filesum.project.discovery import discover
 
 from measuring import FILESUM, machine, run
 
-_COPIED_LINES = 200
+_COPIED_LINES = 100
 
 
 @dataclass(frozen=True)

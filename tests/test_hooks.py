@@ -170,6 +170,15 @@ def test_scripts_are_checked_too(repo, install, name):
     assert f"{name}:1:1: FS001" in blocked(repo)
 
 
+def test_a_copy_of_a_committed_function_stops_a_commit(repo, install):
+    text = (ROOT / "examples/throttle.py").read_text()
+    install(repo, "filesum-clones").commit({"a.py": text}).write({"b.py": text})
+    repo.git("add", "-A")
+    assert "a.py" in blocked(repo)
+    repo.run("clones", "--accept")
+    repo.commit()
+
+
 def test_no_hook_runs_again_at_other_stages(repo, install):
     assert all(set(hook["stages"]) <= STAGES for hook in MANIFEST)
     install(repo, "filesum-docs").write({NAME: INVOICES})
