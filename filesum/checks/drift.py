@@ -52,7 +52,7 @@ def score(past: Past, module: Module, path: str, code: str) -> float:
     weights = {}
     if then and not any(then.values()) and not is_package and len(came) > 1:
         then, weights = dict.fromkeys(named, 1), dict.fromkeys(named, _STAND_IN)
-    faded, total = 0.0, _DOUBT
+    faded, total, carried_on = 0.0, _DOUBT, topic(" ".join(came))
     for word, before in then.items():
         now = code.count(word) - new * kept.count(word)
         uses = max(before, now)
@@ -60,7 +60,8 @@ def score(past: Past, module: Module, path: str, code: str) -> float:
             1 if word in named else uses / (uses + _USES_FOR_HALF_WEIGHT)
         )
         total += weight
-        faded += weight * (1 - now / before) ** 2 if now < before else 0
+        if now < before and word not in carried_on:
+            faded += weight * (1 - now / before) ** 2
     return faded / total
 
 

@@ -1,6 +1,6 @@
 """FS010: a docstring speaks of a class in plain words, and its file has lost it.
 
-The class was public, had a name of several words, and was there when the docstring was
+The class had a name of several words, and was in the file when the docstring was
 written. Now those words are nowhere in the code, and no new class has its methods.
 
     '''Wrap the HTTP client with the rate limiter and the retry policy.'''
@@ -39,8 +39,7 @@ def find(past: Past, module: Module, path: str, code: str) -> dict[str, str]:
     spoken = {
         name: phrase
         for name, methods in past.methods.items()
-        if name in past.public
-        and name not in module.defined
+        if name not in module.defined
         and (phrase := _phrase(name, module.docstring or ""))
         # The words describe a renamed class as well as ever.
         and not any(

@@ -75,7 +75,8 @@ class Research:
 
     def _compared(self, past: Past, inquiry: Inquiry) -> Past:
         path, module = inquiry.path, inquiry.module
-        if past.public.keys() == module.public.keys():
+        is_same = past.methods.keys() == module.methods.keys()
+        if is_same and past.public.keys() == module.public.keys():
             return replace(past, drift=0.0, lost_classes={})
         code = self._timeline.text(path)
         return replace(

@@ -92,6 +92,12 @@ def test_growth_on_the_same_subject_is_no_finding(repo):
     assert repo.write({"m.py": code(*OLD, *more, doc=DOC)}).findings() == []
 
 
+def test_a_word_that_names_a_new_definition_has_not_faded(repo):
+    doc = "Invoices."
+    repo.commit({"m.py": code(*(f"invoice_{c}" for c in "abcdefgh" * 4), doc=doc)})
+    assert repo.write({"m.py": code("Invoice", doc=doc)}).findings() == []
+
+
 def test_a_stub_is_stale_but_a_shim_is_not(repo):
     stub = code(doc=DOC) + 'raise ImportError("Removed.")\n'
     assert repo.write({"m.py": stub}).findings() == STALE
