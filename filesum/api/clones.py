@@ -82,13 +82,16 @@ def find_clones(
     for error in refused:
         if error.path not in asked:
             observer.note(f"{shown(error.path)} was not compared: {error.message}")
-    groups = [
-        group
-        for group in grouping.grouped(matching.linked(units, min_lines))
-        if any(unit.file.path in asked for unit in group.members)
-    ]
-    if accept:
-        _accept(groups, [u.file for u in units if u.file.path in asked])
+
+    def is_asked(links: list[matching.Link]) -> bool:
+        return any(unit.file.path in asked for link in links for unit in link[:2])
+
+    families = [*filter(is_asked, matching.linked(units, min_lines))]
+    if accept:  # Whole families, since a later edit may split them another way.
+        compared = [unit.file for unit in units if unit.file.path in asked]
+        _accept([*grouping.grouped(families)], compared)
+    sets = (links for family in families for links in matching.tightened(family))
+    groups = [*grouping.grouped(filter(is_asked, sets))]
     new = _unaccepted(groups) if baseline else groups
     left = set(new)
     return Clones(

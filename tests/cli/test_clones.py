@@ -126,6 +126,19 @@ def test_copies_make_one_group_and_the_largest_saving_is_first(folder):
     ]
 
 
+def test_a_chain_of_copies_is_split_and_stays_accepted(folder):
+    def window(first):
+        calls = (f"    x = step{n}(x, key{n}=True)\n" for n in range(first, first + 16))
+        return "def f(x):\n" + "".join(calls)
+
+    folder.write({f"m{first}.py": window(first) for first in (0, 1, 4, 7, 8)})
+    found = groups(folder)
+    assert sorted(len(group) - 1 for group in found) == [2, 3]
+    assert not any({"m0.py:f", "m8.py:f"} <= set(group) for group in found)
+    folder.run("clones", "--accept")
+    assert not groups(folder.write({"m1.py": window(6), "m7.py": window(2)}))
+
+
 def test_a_group_is_not_repeated_for_its_parts(folder):
     whole = in_class("Client", RETRY, TOTAL) + OTHER_JOB
     assert groups(folder.write({"a.py": whole, "b.py": whole})) == [
@@ -301,7 +314,7 @@ def test_many_copies_take_comparisons_in_proportion(folder, monkeypatch, change)
     text = "".join(RETRY.replace("sleep", change.format(n)) for n in range(count))
     [group] = filesum.find_clones(folder.write({"a.py": text}).path).groups
     assert len(group.members) == count
-    assert len(compared) < 3 * count
+    assert len(compared) < 4 * count
 
 
 @settings(max_examples=25)

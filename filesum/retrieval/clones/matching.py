@@ -8,7 +8,7 @@ the first. Words also find the candidates, through an index of each unit's rares
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, combinations, pairwise, product, starmap, zip_longest
 from math import ceil
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _SHORT, _LONG, _WHOLE = 0.75, 0.72, 0.8
 _LONG_LINES = 30
 _STEPS = 3  # Less than this is no logic worth sharing, on however many lines.
 _POSTINGS = 32  # The most units that a key of the index remembers.
+_SPLIT = 24  # The largest set whose members are all compared with one another.
 _CANDIDATES = 12  # The most that a unit is compared with.
 
 
@@ -50,10 +51,41 @@ def linked(files: Iterable[Unit], min_lines: int) -> list[list[Link]]:
             is_open = sets.leader(first) is not sets.leader(second)
             if is_open and (similarity := matcher.edited(first, second)):
                 sets.join(Link(first, second, similarity))
-    found = defaultdict(list)
-    for link in sets.links:
-        found[sets.leader(link.first)].append(link)
-    return [*found.values()]
+    return sets.each()
+
+
+def tightened(family: list[Link]) -> list[list[Link]]:
+    """Split a chain of copies into sets whose members are alike on average.
+
+    Without this, two jobs fall into one group when some function resembles both.
+    A member that fits no set goes with its closest match, so none is lost.
+    """
+    if not 3 <= len(family) < _SPLIT:
+        return [family]
+    units = [*dict.fromkeys(unit for link in family for unit in link[:2])]
+    features = {unit: _features(unit) for unit in units}
+
+    def link_of(a: Unit, b: Unit) -> Link:
+        if a.renamed == b.renamed:
+            return Link(a, b, 1.0)
+        return Link(a, b, 0 if _is_nested(a, b) else _mean(features[a], features[b]))
+
+    links = [*starmap(link_of, combinations(units, 2))]
+    margins = {frozenset(x[:2]): x.similarity - _least(*x[:2]) for x in links}
+    sets, members = _Sets(), {unit: [unit] for unit in units}
+    links.sort(key=lambda link: -link.similarity)
+    for link in links:
+        first, second = map(sets.leader, link[:2])
+        across = map(frozenset, product(members[first], members[second]))
+        if first is not second and sum(map(margins.__getitem__, across)) >= 0:
+            sets.join(link)
+            members[first] += members[second]
+    for link in sorted(family, key=lambda link: -link.similarity):
+        first, second = map(sets.leader, link[:2])
+        if min(len(members[first]), len(members[second])) == 1:
+            sets.join(link)
+            members[first] += members[second]
+    return sets.each()
 
 
 def _is_compared(unit: Unit, min_lines: int) -> bool:
@@ -103,18 +135,18 @@ class _Matcher:
 
     def edited(self, first: Unit, second: Unit) -> float:
         """Return the similarity of an edited copy, or 0 for anything else."""
-        if first in second.holders() or second in first.holders():
+        if _is_nested(first, second):
             return 0
         similarity = self._similarity(first, second)
         is_whole = first.level == "function" or self._is_whole(first, second)
         return similarity if similarity and is_whole else 0
 
     def _similarity(self, first: Unit, second: Unit) -> float:
-        words, syntax = map(_dice, self._features(first), self._features(second))
-        similarity = (words + syntax) / 2
-        is_long = min(first.size, second.size) >= _LONG_LINES
-        least = _WHOLE if first.level != "function" else _LONG if is_long else _SHORT
-        return similarity if words >= _WORDS and similarity >= least else 0
+        ours, theirs = self._features(first), self._features(second)
+        if _dice(ours.words, theirs.words) < _WORDS:
+            return 0
+        similarity = _mean(ours, theirs)
+        return similarity if similarity >= _least(first, second) else 0
 
     def _is_whole(self, first: Unit, second: Unit) -> bool:
         """Say whether two types or files have more in common than one part."""
@@ -132,12 +164,30 @@ class _Matcher:
         return copied > 1
 
 
-def _features(unit: Unit) -> tuple[set[int], set[int]]:
-    """Return a unit's words, and its runs of three tokens with repeats told apart."""
+class _Features(NamedTuple):
+    words: set[int]
+    runs: set[int]  # Of three tokens, with repeats told apart.
+
+
+def _is_nested(first: Unit, second: Unit) -> bool:
+    return first in second.holders() or second in first.holders()
+
+
+def _least(first: Unit, second: Unit) -> float:
+    if first.level != "function":
+        return _WHOLE
+    return _LONG if min(first.size, second.size) >= _LONG_LINES else _SHORT
+
+
+def _mean(first: _Features, second: _Features) -> float:
+    return (_dice(first.words, second.words) + _dice(first.runs, second.runs)) / 2
+
+
+def _features(unit: Unit) -> _Features:
     tokens = unit.syntax()
     runs = Counter(map(hash, zip(tokens, tokens[1:], tokens[2:], strict=False)))
     repeats = (run + n for run, count in runs.items() for n in range(1, count))
-    return set(unit.words()), {*runs, *repeats}
+    return _Features(set(unit.words()), {*runs, *repeats})
 
 
 def _dice(first: set[int], second: set[int]) -> float:
@@ -150,7 +200,7 @@ class _Sets:
 
     def __init__(self) -> None:
         self._leaders: dict[Unit, Unit] = {}
-        self.links: list[Link] = []
+        self._links: list[Link] = []
 
     def leader(self, unit: Unit) -> Unit:
         while above := self._leaders.get(unit):
@@ -158,8 +208,14 @@ class _Sets:
             unit = above
         return unit
 
+    def each(self) -> list[list[Link]]:
+        found = defaultdict(list)
+        for link in self._links:
+            found[self.leader(link.first)].append(link)
+        return [*found.values()]
+
     def join(self, link: Link) -> None:
         first, second = self.leader(link.first), self.leader(link.second)
         if first is not second:
             self._leaders[second] = first
-            self.links.append(link)
+            self._links.append(link)
