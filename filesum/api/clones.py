@@ -111,7 +111,10 @@ def _files(
         # By its place alone: an application may well have a `test_connection`.
         return tests or not language_of(file.path).holds_tests("", file.relative)
 
-    named = [file for file in files_of(paths, observer, **flags) if not file.skipped]
+    listed = files_of(paths, observer, **flags)
+    named = [file for file in listed if not file.skipped]
+    for file in [] if named else listed[:3]:
+        observer.note(f"{shown(file.path)} was not compared: {file.skipped}")
     found = {file.path: file for file in named if is_compared(file)}
     asked = set(found)
     if named and not asked:

@@ -117,7 +117,8 @@ def _statements(body: list[ast.stmt]) -> Iterator[Any]:
     stack: list[Any] = body[::-1]
     while stack:
         yield (node := stack.pop())
-        if not isinstance(node, str | _Definition) and _has_blocks(type(node)):
+        kind: Any = type(node)
+        if not isinstance(node, str | _Definition) and _has_blocks(kind):
             stack.append("end")
             for field in reversed(_BLOCKS):
                 if block := getattr(node, field, None):
@@ -142,7 +143,8 @@ def _tokens(nodes: Sequence[Any], bound: set[str]) -> list[str]:
     found: list[str] = []
     add, stack = found.append, [*reversed(nodes)]
     while stack:
-        kind = type(node := stack.pop())
+        node = stack.pop()
+        kind: Any = type(node)
         if kind is ast.Name:
             add(NAME + node.id)
             if type(node.ctx) is ast.Store:

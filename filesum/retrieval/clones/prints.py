@@ -96,15 +96,13 @@ def _key(path: Path, data: bytes) -> str:
 
 def _entry(path: Path) -> tuple[str, bytes]:
     """Return a file's key, and its fingerprints or the reason why it has none."""
-    from filesum.languages.python.shapes import find_shapes
-
     language, key = language_of(path), ""
     try:
         key = _key(path, data := read(path))
         code = language.decode(data)
         if language.is_generated(code, language.leading_docstring(code)[0]):
             return key, marshal.dumps(None)
-        shape = find_shapes(code)
+        shape = language.find_shapes(code)
         return key, marshal.dumps(None if shape.allowed else _print(shape).entry)
     except RefusedError as error:
         return key, marshal.dumps(str(error))
