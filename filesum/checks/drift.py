@@ -50,7 +50,8 @@ def score(past: Past, module: Module, path: str, code: str) -> float:
     kept = _definitions(code, module.public.keys() - {*came}).lower()
     code = code.lower()
     weights = {}
-    if then and not any(then.values()) and not is_package and len(came) > 1:
+    is_swept = len(gone) > 2 and len(came) > 1 and not is_package
+    if is_swept and then and not any(then.values()):
         then, weights = dict.fromkeys(named, 1), dict.fromkeys(named, _STAND_IN)
     faded, total, carried_on = 0.0, _DOUBT, topic(" ".join(came))
     for word, before in then.items():

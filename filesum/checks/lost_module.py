@@ -63,7 +63,10 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
     new = _fate(place, change, timeline)
     name = resolving.dotted(new, place.base, timeline.now) if new else ""
     name = name.removesuffix(".__main__") if reference.kind == RUN else name
-    if name == place.module:
+    # In prose, the end of a module's name still finds it.
+    is_found = reference.kind == DOTTED and name.endswith("." + place.module)
+    if name == place.module or is_found:
+        inquiry.watch(new)
         return None
     top = place.module.partition(".")[0]
     if (

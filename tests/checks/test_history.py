@@ -67,6 +67,11 @@ PACKAGE = "A task queue."
         ("m.py", BEFORE, code(doc=DOC) + "import billing\n"),
         ("m.py", code("CompatDict", doc="Compat."), code("errno", doc="Compat.")),
         ("p/__init__.py", code(*OLD, doc=PACKAGE), code(*NEW, doc=PACKAGE)),
+        (
+            "m.py",
+            code(*OLD, doc=PACKAGE),
+            code(*OLD, *"abcdefghijklmnopq", doc=PACKAGE),
+        ),
         ("p/__init__.py", BEFORE, code("setup", doc=DOC)),
         ("m.py", code(*OLD[:2], doc="Decorators."), code(*NEW, doc="Decorators.")),
         ("m.py", BEFORE, AFTER + "    invoice = validate(parse(invoice))\n"),

@@ -150,6 +150,7 @@ def test_a_lost_reference_is_reported_and_mended(repo, before, files, rule, afte
             MOVED_TOTAL | {"shop/billing.py": "from shop.sums import *\n"},
         ),
         ("Uses `compute_total`.", MOVED_TOTAL),
+        ("See tools.photos.", {"tools/photos.py": None, "shop/tools/photos.py": CLI}),
         ("Uses `compute_total`.", {"shop/billing.py": "library.compute_total()\n"}),
         (
             "Calls `shop.limits.RateLimiter.acquire`.",
