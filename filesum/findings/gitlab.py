@@ -14,7 +14,7 @@ def lines(review: Review) -> list[str]:
     errors = [Remark(_REFUSED, e.message, Place(e.path, 1)) for e in review.errors]
     issues = []
     for remark, fingerprint in checkout.fingerprinted([*review.remarks, *errors]):
-        issue = {
+        issue: dict[str, Any] = {
             "check_name": remark.code,
             "description": f"{remark.code}: {unicode(remark.message)}",
             "severity": "major" if remark.code == _REFUSED else "minor",
