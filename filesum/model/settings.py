@@ -45,6 +45,8 @@ class ModelSettings:
     # Confidence is sigmoid(slope * mean log-probability of a token + offset).
     confidence_slope: float = 1.0
     confidence_offset: float = field(default=0.0, metadata={"least": -1e9})
+    # `check --semantic` divides log-probabilities by this, so its thresholds hold.
+    fit_scale: float = field(default=1.0, metadata={"least": 0.01})
     min_confidence: float = field(default=0.0, metadata={"most": 1})
 
 

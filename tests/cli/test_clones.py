@@ -1,3 +1,5 @@
+"""``filesum clones``, from the command line and the hook."""
+
 import json
 import re
 import sys

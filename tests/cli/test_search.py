@@ -1,3 +1,5 @@
+"""``filesum search``, from the command line."""
+
 import json
 import os
 
