@@ -22,7 +22,10 @@ def transformers_seconds(backbone: Path, inputs: list[list[int]], new: int) -> f
     model = AutoModelForCausalLM.from_pretrained(backbone, dtype=dtype)
     for given in (torch.tensor(inputs)[:1, :16], torch.tensor(inputs)):
         began = time.process_time()
-        model.generate(given, min_new_tokens=new, max_new_tokens=new, pad_token_id=0)
+        mask = torch.ones_like(given)
+        model.generate(
+            given, attention_mask=mask, min_new_tokens=new, max_new_tokens=new
+        )
     return time.process_time() - began
 
 
