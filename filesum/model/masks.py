@@ -16,7 +16,7 @@ from filesum.model import pattern
 from filesum.model.inputs import Encoded
 from filesum.model.settings import ModelSettings
 
-SHORT = 512
+_SHORT = 512
 _BLOCK = 32
 
 
@@ -73,7 +73,7 @@ def padded_length(length: int) -> int:
 
 def short_length(settings: ModelSettings) -> int:
     """Return the length up to which one masked product beats gathering blocks."""
-    return max(SHORT, 3 * (settings.window // 2))
+    return max(_SHORT, 3 * (settings.window // 2))
 
 
 def collate(inputs: Sequence[Encoded], device: torch.device) -> Batch:

@@ -40,7 +40,7 @@ def safe_bits() -> int:
     """
     ones, weight = np.ones(64, np.float32), np.zeros((1, 64, 64), np.int8)
     weight[..., 0] = 127
-    given = {
+    given: Arrays = {
         "x": np.ones((1, 4, 64), np.float32),
         "epsilon": np.zeros((), np.float32),
         "turn": np.ones((1, 1), np.float32),

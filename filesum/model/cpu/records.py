@@ -7,6 +7,7 @@ Each record is an .npy of one structured element. The last 8 bytes are the sum o
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -31,7 +32,7 @@ def write(path: Path, records: Iterable[Arrays]) -> None:
                 "offsets": starts[:-1].tolist(),
                 "itemsize": int(starts[-1]),
             }
-            record = np.zeros(1, np.dtype(layout))  # type: ignore[call-overload]
+            record: Any = np.zeros(1, np.dtype(layout))  # type: ignore[call-overload]
             for name, array in arrays.items():
                 record[name] = array
             header = BytesIO()
