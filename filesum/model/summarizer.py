@@ -97,7 +97,7 @@ class Summarizer:
     def fit(
         self, path: Path, summary: str, sources: Sequence[Source], cache: Cache
     ) -> list[float]:
-        """Return the log-probability of the file's summary after each source."""
+        """Return the summary's log-probability after each source, over `fit_scale`."""
         stamp = digest(self._stamp, summary, sources)
         stored: list[float] | None = cache.get("fit", path, stamp)
         if stored is None:
@@ -108,7 +108,7 @@ class Summarizer:
             tokens = target(summary, self.model)
             stored = [self.model.likelihood(each, tokens) for each in inputs]
             cache.put("fit", path, stamp, stored)
-        return stored
+        return [each / self.settings.fit_scale for each in stored]
 
     def _key(self, request: Request) -> tuple[str, Path, str]:
         # A file may be asked about twice in one run, with different neighbours.

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -74,9 +73,8 @@ def place(folder: Path) -> Path | None:
         states = {path: path.stat() for path in found.iterdir() if path.is_file()}
         files = sorted((str(p), s.st_size, s.st_mtime_ns) for p, s in states.items())
     # What only judges the lines has no part in the weights.
-    shape = replace(
-        manifest.model, confidence_slope=0, confidence_offset=0, min_confidence=0
-    )
+    judging = "confidence_slope", "confidence_offset", "min_confidence", "fit_scale"
+    shape = {k: v for k, v in vars(manifest.model).items() if k not in judging}
     return home() / f"{digest(_FORMAT, manifest.weights_sha256, shape, files)}.int8"
 
 
