@@ -18,7 +18,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import peers
 
 from filesum.cli.process import keep_freed_memory
 from filesum.languages.python import parsing
@@ -32,6 +31,7 @@ from filesum.model.settings import read_manifest
 from filesum.project.cache import digest
 from filesum.project.observer import Observer
 
+import peers
 from measuring import FILESUM, machine, run
 
 NEW_TOKENS = 12
