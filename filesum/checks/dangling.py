@@ -18,10 +18,24 @@ from filesum.languages.record import Module
 from filesum.sentences import words
 
 MENTION = r"(?<![\w/-])[^\W\d]\w*(?:\.[^\W\d]\w*)*"
+_LONGEST_LEAD = 300  # Characters. It is read again for each item of its list.
 # A sentence with one of these words does not claim that this file has the name.
 _ELSEWHERE = (
     r"\b(?:replac\w+|deprecated|former\w*|previous\w*|legacy|old|used to|instead"
     r"|lives? in|now in|similar to|analogous to|equivalent (?:to|of)|rather than)\b"
+)
+# Such words say nothing of the name when they describe what the code works on, as in
+# "deleted users" and "uploads that were refused", or what it is built from.
+_THING = (
+    r"(?<![\w`.])(?!(?:class|function|method|helper|name|module|version|alias|api"
+    r"|definition|symbol|export|import|release|wrapper|one|part)(?:e?s)?\b)"
+    r"[a-z]{2,}[^\Wsiu_]s\b"
+)
+_OF_DATA = (
+    rf"{_THING}\s+(?:that|which)\s+(?:were|are|have\s+been)\s+[a-z]+\b"
+    r"|\b(?:deleted|removed|moved|renamed|retired|replaced|old|previous|original"
+    rf"|historical|upstream)\s+{_THING}(?![`(])"
+    r"|(?<=[a-z]\s)based\s+on(?=\s+(?:the\s+|an?\s+)?\S+(?:\s+class\.)?\s*$)"
 )
 
 
@@ -39,7 +53,16 @@ def judge(subject: Subject) -> Alarm | None:
 def mentions(docstring: str, module_name: str) -> set[str]:
     """Return the words that the docstring uses as names of code in this file."""
     sentences = re.split(r"(?<=[.!?])\s|\n\s*\n", docstring)
-    return {name for each in sentences for name in _names_in(each, module_name)}
+    claims = (claim for each in sentences for claim in _claims(each))
+    return {name for each in claims for name in _names_in(each, module_name)}
+
+
+def _claims(sentence: str) -> list[str]:
+    """Read each item of a list on its own, after the words that lead into the list."""
+    lead, *items = re.split(r"(?m)^[ \t]*+[-*] ", sentence)
+    if len(lead) > _LONGEST_LEAD:
+        return [sentence]
+    return [lead, *(lead + item for item in items)]
 
 
 @lru_cache(8192)
@@ -63,7 +86,10 @@ def _names_in(sentence: str, module_name: str) -> list[str]:
             or (not name.islower() and _is_class(name, sentence, start, end))
         ):
             found.append(name)
-    if not found or re.search(_ELSEWHERE, sentence, re.IGNORECASE):
+    if not found:
+        return []
+    sentence = re.sub(_OF_DATA, " ", sentence)
+    if re.search(_ELSEWHERE, sentence, re.IGNORECASE):
         return []
     from filesum.languages.python.references import is_about_the_past
 

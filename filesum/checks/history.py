@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import cache as once
 from typing import Any
 
-from filesum.checks.marks import Marks
+from filesum.checks.marks import Marks, may_gain_heir
 from filesum.checks.subject import Past
 from filesum.languages.record import Module
 from filesum.project.cache import Cache, digest
@@ -35,6 +35,7 @@ def pasts(
             entry
             and (entry["stamp"], entry["content"]) == (stamp, module.content)
             and (not entry["losses"] or entry["everything"] == everything())
+            and not may_gain_heir(entry["losses"])
             and marks.hold(entry["watched"], but=path)
             and marks.hold(entry["relied"], but=path)
         ):

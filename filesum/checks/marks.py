@@ -1,8 +1,10 @@
 """Tell without git whether the files that an answer rests on have changed."""
 
 import os
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from filesum.errors import RefusedError
 from filesum.project import loading
@@ -41,3 +43,8 @@ class Marks:
             )
             lines.append(data[start:end])
         return digest(b"".join(lines))[:12]
+
+
+def may_gain_heir(losses: Mapping[str, Any]) -> bool:
+    """Say whether a new file, which no mark can watch, may yet explain a loss."""
+    return any(not (loss["broken_in"] or loss["became"]) for loss in losses.values())

@@ -12,7 +12,7 @@ from typing import Any
 
 from filesum.checks import drift, lost_class, references
 from filesum.checks.inquiry import Inquiry, Loss
-from filesum.checks.marks import Marks
+from filesum.checks.marks import Marks, may_gain_heir
 from filesum.checks.subject import Past
 from filesum.checks.timeline import Timeline
 from filesum.checks.trail import Trail, walk
@@ -63,8 +63,9 @@ class Research:
                 for key, fields in entry["losses"].items()
                 if references.stands(Loss(**fields), inquiry)
             }
-            lost = [n for n in entry["past"]["lost"] if not self._is_elsewhere(n, path)]
-            past = replace(Past(**entry["past"]), losses=standing, lost=lost)
+            past = Past(**entry["past"])
+            lost = [n for n in past.lost if not self._is_elsewhere(n, path, past)]
+            past = replace(past, losses=standing, lost=lost)
             entry["past"] = vars(self._compared(past, inquiry))
             # A new file's past depends on what else is deleted, so it is not kept.
             yield path, entry, path not in trails or path in self._timeline.committed
@@ -85,10 +86,12 @@ class Research:
             lost_classes=lost_class.find(past, module, path, code),
         )
 
-    def _is_elsewhere(self, name: str, path: str) -> bool:
+    def _is_elsewhere(self, name: str, path: str, past: Past) -> bool:
         """A lost method may be inherited now, and tests are about others' names."""
         if language_of(path).holds_tests(self._timeline.text(path), path):
             return bool(self._timeline.holder(name, rf"^ *(?:class|def) {name}\b"))
+        if name in past.public:  # It was no method, so no class can hand it down.
+            return False
         member = rf"^[ \t]+(?:async +)?def +{name}\(|\bself\.{name}\b"
         return name.islower() and bool(self._timeline.holder(name, member))
 
@@ -123,7 +126,8 @@ class Research:
     def _still_holds(self, stored: Entry, entry: Entry) -> bool:
         is_settled = all(loss["broken_in"] for loss in stored["losses"].values())
         return (
-            all(stored[field] == entry[field] for field in ("key", "unresolved"))
+            not may_gain_heir(stored["losses"])
+            and all(stored[field] == entry[field] for field in ("key", "unresolved"))
             and (is_settled or stored["stamp"] == self._stamp)
             and self._marks.hold(stored["relied"])
         )

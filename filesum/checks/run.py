@@ -86,14 +86,17 @@ def check(
 
 
 def unaccepted(alarms: Sequence[Alarm]) -> list[Alarm]:
-    """Drop the alarms that the baseline covers."""
+    """Drop the alarms that the baseline covers, and the edits of stale docstrings."""
     baselines = {top: Baseline(top) for top in {a.subject.file.top for a in alarms}}
 
     def is_new(alarm: Alarm) -> bool:
         entries = baselines[alarm.subject.file.top].matching(alarm.entry)
         return not any(_covers(entry, alarm) for entry in entries)
 
-    return [*filter(is_new, alarms)]
+    new = [*filter(is_new, alarms)]
+    # New words would make a stale docstring count as fresh, and hide that finding.
+    stale_files = {a.finding.path for a in new if a.entry.rule == "stale"}
+    return [replace(a, edits=()) if a.finding.path in stale_files else a for a in new]
 
 
 def _covers(entry: Entry, alarm: Alarm) -> bool:

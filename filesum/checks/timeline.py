@@ -1,5 +1,6 @@
 """A repository's files as they are now, and as each commit that was read left them."""
 
+import hashlib
 import os
 import re
 from bisect import bisect_left
@@ -24,6 +25,7 @@ _COMPARED = (*_CODE, ".md", ".rst", ".toml", ".yaml", ".yml", ".cfg", ".ini", ".
 NEARBY = 150  # The most modules in which a bare name is looked for.
 _SAME_FILE = 0.4
 _FOLLOWED_AT_MOST = 12
+_SHA1_DIGITS = 40
 _TOP_NAME = re.compile(rb"\n(?:(?:class|def|async def) (\w+)|([A-Za-z_]\w*+) *[:=])")
 
 
@@ -154,10 +156,12 @@ class Timeline:
         """Return the file that took a deleted file's content in the same commit."""
         by_blob, everything = self._added(deletion.age)
         path = PurePosixPath(deletion.path)
-        same = (
-            by_blob[deletion.old].like(deletion.path) if deletion.old in by_blob else []
-        )
         drawn = everything.like(deletion.path)
+        if deletion.old in by_blob:
+            same = by_blob[deletion.old].like(deletion.path)
+        else:  # Git has no id yet for what is not committed.
+            new_files = drawn if deletion.age == UNCOMMITTED else []
+            same = [new for new in new_files if _is_blob(self.data(new), deletion.old)]
         named = [new for new in same or drawn if PurePosixPath(new).name == path.name]
         if path.suffix not in _COMPARED:
             return next(iter(named or same)) if len(named or same) == 1 else ""
@@ -225,6 +229,13 @@ class Timeline:
         for path, blob in added.items():
             groups.setdefault(blob, []).append(path)
         return {b: Shortlist(paths) for b, paths in groups.items()}, Shortlist(added)
+
+
+def _is_blob(data: bytes, blob: str) -> bool:
+    """Say whether git would give the content this id."""
+    name = "sha1" if len(blob) == _SHA1_DIGITS else "sha256"
+    stored = b"blob %d\0%b" % (len(data), data)
+    return hashlib.new(name, stored, usedforsecurity=False).hexdigest() == blob
 
 
 def _top_names(data: bytes) -> frozenset[str]:

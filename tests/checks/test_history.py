@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from filesum.checks.dangling import mentions
 from filesum.checks.moves import Departed
 
 from support import Folder, code
@@ -297,3 +298,41 @@ def test_accepting_lasts_until_the_file_drifts_again(repo):
     assert repo.commit().findings() == []
     repo.write({"n.py": code("draw_chart", "Axis", doc=DOC)})
     assert repo.findings() == [("n.py", "stale")]
+
+
+@pytest.mark.parametrize(
+    ("doc", "is_found"),
+    [
+        ("Billing based on `parse_invoice`.", True),
+        ("Bill deleted users with `parse_invoice`.", True),
+        ("Bill old orders with `parse_invoice`.", True),
+        ("Retry bills that were refused, through `parse_invoice`.", True),
+        ("Billing:\n- parse_invoice: reads\n- total: what was paid\n", True),
+        ("Billing. Based on `parse_invoice`.", False),
+        ("Billing based on `parse_invoice` from the shop package.", False),
+        ("Billing. Two functions that were removed: `parse_invoice`, `pay`.", False),
+        ("Billing. The old names, such as `parse_invoice`, are gone.", False),
+        ("Billing. We removed this and `parse_invoice`.", False),
+        ("Billing.\n\nRemoved in 2.0:\n- `pay`\n- `parse_invoice`\n", False),
+    ],
+)
+def test_only_words_about_the_code_put_a_sentence_in_the_past(doc, is_found):
+    assert ("parse_invoice" in mentions(doc, "m")) == is_found
+
+
+def test_a_renamed_function_dangles_though_a_method_has_its_name(repo):
+    other = code("Reader") + "    def parse_invoice(self): ...\n"
+    repo.commit({"m.py": code(*OLD, doc=NAMING), "other.py": other})
+    repo.commit({"m.py": code("read_invoice", *OLD[1:], doc=NAMING)})
+    assert repo.findings() == [("m.py", "dangling")]
+
+
+def test_fix_does_not_hide_that_a_docstring_is_stale(repo):
+    doc = f"{DOC} See docs/a.md."
+    repo.commit({"m.py": code(*OLD, doc=doc), "docs/a.md": "Read this.\n"})
+    repo.git("mv", "docs/a.md", "docs/b.md")
+    repo.commit({"m.py": code(*NEW, doc=doc)})
+    assert repo.findings("--fix") == [*STALE, ("m.py", "lost-path")]
+    repo.run("accept", "--select", "stale")
+    assert repo.findings("--fix") == []
+    assert "docs/b.md" in repo.read("m.py")

@@ -272,3 +272,13 @@ def test_accepting_covers_one_reference_and_select_gains_no_rule(repo):
     assert rules(repo) == []
     (finding,) = found(change(repo, {"docs/faq.md": None}))
     assert "docs/faq.md was deleted" in finding["message"]
+
+
+@pytest.mark.parametrize("hashing", ["sha1", "sha256"])
+def test_a_move_of_any_file_is_known_before_the_commit(folder, hashing):
+    folder.git("init", "-q", f"--object-format={hashing}")
+    files = {"bin/deploy": "#!/bin/sh\n", "m.py": code("a", doc="Run bin/deploy.")}
+    change(folder.commit(files), {"bin/deploy": None})
+    assert "bin/deploy was deleted" in found(folder)[0]["message"]
+    folder.write({"bin/ship": files["bin/deploy"], "bin/other": "#!/bin/bash\n"})
+    assert "bin/deploy is now bin/ship" in found(folder)[0]["message"]
