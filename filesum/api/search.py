@@ -108,16 +108,18 @@ def _embedder(
     store = cache.store("embedder", version="1")
     stored = store.get_many(["folder"]).get("folder")
     if asked or stored:
-        from filesum.model import embedder
-
-        folder = Path(os.fsdecode(stored or b""))
-        if asked and not embedder.is_complete(folder):
-            folder = embedder.download()
-        if asked or cache.pending:  # A full cache drops what was written longest ago.
-            store.put("folder", os.fsencode(folder))
         try:
-            if embedder.is_complete(folder):
-                return embedder.MiniLM(folder)
+            with explained():  # An install without the model may share this cache.
+                from filesum.model import embedder
+
+                folder = Path(os.fsdecode(stored or b""))
+                if asked and not embedder.is_complete(folder):
+                    folder = embedder.download()
+                # A full cache drops what was written longest ago.
+                if asked or cache.pending:
+                    store.put("folder", os.fsencode(folder))
+                if embedder.is_complete(folder):
+                    return embedder.MiniLM(folder)
         except FilesumError as error:
             if asked:
                 raise

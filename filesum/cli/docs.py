@@ -15,7 +15,7 @@ from filesum.overview.page import Page, read_page, write_page
 from filesum.overview.survey import LAYOUT
 from filesum.project import atomic
 from filesum.project.discovery import under_hook
-from filesum.text import counted, shown
+from filesum.text import counted, inert, shown
 
 _DIFF_LINES = 200
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -87,7 +87,7 @@ def command(
     if made.not_checked_out:
         note(f"this sparse checkout lacks {counted(made.not_checked_out, 'module')}")
     if not output:
-        emit(made.text.encode())
+        emit("\n".join(map(inert, made.text.split("\n"))).encode())
         return
     page = read_page(output)
     if made.not_checked_out and page.layout:

@@ -1,6 +1,5 @@
 """The ``filesum search`` command."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import click
 from filesum.api import search as api
 from filesum.cli import options
 from filesum.cli.terminal import Terminal, emit, say
+from filesum.findings.json import dumped
 from filesum.text import shown
 
 FORMAT = 1
@@ -62,7 +62,7 @@ def command(
         matches = api.search(query, paths, observer=terminal, **flags)
     if output_format == "json":
         results = [vars(match) | {"path": shown(match.path)} for match in matches]
-        emit(json.dumps({"format": FORMAT, "results": results}, indent=2) + "\n")
+        emit("\n".join(dumped({"format": FORMAT, "results": results})) + "\n")
     else:
         for match in matches:
             say(f"{shown(match.path)}:{match.line}: {match.name or '(top of file)'}")

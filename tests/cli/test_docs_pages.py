@@ -219,3 +219,12 @@ def test_a_sparse_checkout_neither_fails_a_map_nor_thins_it(repo):
     assert repo.run(*WRITE, "--check").exit_code == 0
     assert "full checkout" in repo.run(*WRITE).output
     assert repo.read("map.md") == text
+
+
+def test_a_printed_map_holds_no_command_to_a_ci_runner(repo):
+    project = "[project]\nname = 'sub'\ndescription = '::error::No'\n"
+    repo.commit({"sub/pyproject.toml": project, "sub/s.py": code("a", doc="##[x]No.")})
+    assert "\n::" not in repo.run("docs", "--no-model").stdout
+    printed = repo.run("docs", "--no-model", "--format", "json").stdout
+    assert "##[" not in printed
+    assert "##[x]No." in [each["summary"] for each in json.loads(printed)["modules"]]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from filesum.api.search import search
 from filesum.errors import FilesumError
+from filesum.project.cache import open_cache
 from filesum.retrieval import index
 
 from support import Folder, code
@@ -200,3 +202,20 @@ def test_a_later_search_by_words_loads_no_parser_and_no_model(app):
     assert places(app, "retry")
     heavy = {"tree_sitter", "numpy", "onnxruntime", "huggingface_hub", "torch"}
     assert not heavy & app.imported_by("search", "retry")
+
+
+def test_a_summary_in_json_is_no_command_to_a_ci_runner(folder):
+    folder.write({"a.py": code("go", doc="##[error]Go.")})
+    printed = folder.run("search", "go", "--output-format", "json").stdout
+    assert "##[" not in printed
+    assert json.loads(printed)["results"][0]["summary"] == "##[error]Go."
+
+
+def test_an_install_without_the_model_can_share_a_cache(app, monkeypatch):
+    with open_cache() as cache:
+        cache.store("embedder", version="1").put("folder", b"elsewhere")
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    monkeypatch.delitem(sys.modules, "filesum.model.embedder", raising=False)
+    monkeypatch.delattr("filesum.model.embedder", raising=False)
+    done = app.run("search", "Invoice")
+    assert (done.exit_code, "filesum[cpu]" in done.stderr) == (0, True)
