@@ -34,13 +34,7 @@ from filesum.text import counted, printable
 @click.option("--fix", is_flag=True, help="Rewrite the references that have moved.")
 @click.option("--statistics", is_flag=True, help="Count findings by rule.")
 @options.fail_under
-@click.option(
-    "--output-format",
-    type=click.Choice(["text", "json", *HOST_FORMATS]),
-    default="text",
-    envvar="FILESUM_OUTPUT_FORMAT",
-    help="How findings are printed.",
-)
+@options.findings_format
 @click.option(
     "--output-file",
     "-o",
@@ -83,6 +77,9 @@ def command(
     hint_at_exclude(report.errors, configs)
     for remark in report.notes:
         note(remark)
+    by_name = [rules.named([each]) for each in flags["select"]]
+    if {"mismatched"} in by_name and not flags["semantic"]:
+        note("mismatched docstrings were not checked: add --semantic")
     if statistics and output_format in HOST_FORMATS:
         say_all(text.statistics(report.findings), err=True)
     if is_read:

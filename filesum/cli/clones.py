@@ -12,7 +12,7 @@ from filesum.api.clones import CloneGroup, CloneMember, Clones
 from filesum.cli import options
 from filesum.cli.refusals import hint_at_exclude, list_refusals
 from filesum.cli.terminal import Terminal, emit, note, say, say_all
-from filesum.findings import HOST_FORMATS, for_host, json
+from filesum.findings import for_host, json
 from filesum.findings.finding import row
 from filesum.findings.review import Place, Remark, Review, Topic
 from filesum.languages.shape import MARK
@@ -57,13 +57,7 @@ _TOPIC = Topic(
     "--accept", is_flag=True, help="Record the groups in the baseline, as fine."
 )
 @click.option("--no-baseline", is_flag=True, help="Report accepted groups too.")
-@click.option(
-    "--output-format",
-    type=click.Choice(["text", "json", *HOST_FORMATS]),
-    default="text",
-    envvar="FILESUM_OUTPUT_FORMAT",
-    help="How groups are printed.",
-)
+@options.findings_format
 @click.option("--exit-zero", is_flag=True, help="Exit 0 even if there are clones.")
 @options.config
 @options.exclude

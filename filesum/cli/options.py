@@ -8,6 +8,7 @@ import click
 
 from filesum import rules
 from filesum.cli.terminal import note
+from filesum.findings import HOST_FORMATS
 from filesum.project.config import DEVICES, is_model_name
 from filesum.text import counted
 
@@ -98,6 +99,13 @@ extend_exclude = click.option(
     callback=_split,
     metavar="PATTERNS",
     help="Leave out these paths, as well as those in the settings.",
+)
+findings_format = click.option(
+    "--output-format",
+    type=click.Choice(["text", "json", *HOST_FORMATS]),
+    default="text",
+    envvar="FILESUM_OUTPUT_FORMAT",
+    help="How findings are printed.",
 )
 fail_under = click.option(
     "--fail-under",

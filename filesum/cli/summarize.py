@@ -15,7 +15,10 @@ import click
 
 from filesum.api import summaries as api
 from filesum.cli import options
+from filesum.cli.refusals import hint_at_exclude
 from filesum.cli.terminal import Terminal, emit, say
+from filesum.findings.finding import Refusal
+from filesum.project.config import Configs
 from filesum.project.loading import MAX_BYTES
 from filesum.project.observer import Result
 from filesum.text import counted, shown
@@ -109,6 +112,11 @@ def _write(
     with _Printer() as printer:
         printer.diff, printer.holds = diff, diff and interactive
         done = api.summarize(paths, write=not diff, observer=printer, **flags)
+    unread = [Refusal(r.path, r.text) for r in done.results if r.status == "refused"]
+    hint_at_exclude(
+        [each for each in unread if each.message.startswith("syntax error")],
+        Configs(config=flags["config"]),
+    )
     counts = Counter(result.status for result in done.results)
     say(
         f"{'Would write' if diff else 'Wrote'} "

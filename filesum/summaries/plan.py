@@ -71,7 +71,7 @@ def make_plan(
             plan.documented += 1
         elif not (is_due or rot):
             plan.short += 1
-        elif reason := _reason_to_skip(module, is_package, is_documented) or (
+        elif reason := _reason_to_skip(file, module, is_documented) or (
             "" if wishes.force else _past_mending(rot)
         ):
             plan.settled.append(Result(file.path, "skipped", reason))
@@ -87,8 +87,8 @@ def make_plan(
     return plan
 
 
-def _reason_to_skip(module: Module, is_package: bool, is_documented: bool) -> str:
-    if module.skip and not (is_package and module.skip == NO_CODE):
+def _reason_to_skip(file: File, module: Module, is_documented: bool) -> str:
+    if module.skip and not (file.path.name == INIT and module.skip == NO_CODE):
         return module.skip
     if module.misplaced:
         return (
@@ -97,6 +97,8 @@ def _reason_to_skip(module: Module, is_package: bool, is_documented: bool) -> st
         )
     if "missing" in module.ignored and not is_documented:
         return "a comment in it says that it needs no docstring"
+    if "missing" in file.config.ignored_in(file.path) and not is_documented:
+        return "`per-file-ignores` says that it needs no docstring"
     return ""
 
 

@@ -143,3 +143,16 @@ def test_the_hint_on_templates_can_be_pasted(repo, names, settings):
     [line] = re.findall(r"`(exclude = .*?)`", result.stderr)
     result = repo.write({settings: line}).run("check")
     assert (result.exit_code, result.stderr[:15]) == (0, "Checked 1 file:")
+
+
+def test_summarize_follows_per_file_ignores_and_hints_at_exclude(repo):
+    settings = "[per-file-ignores]\ntests = ['missing']\n"
+    repo.commit({"filesum.toml": settings, "tests/a.py": long("a"), "t.py": "{% x %}"})
+    printed = repo.run("summarize").output
+    assert "skipped tests/a.py: `per-file-ignores`" in printed
+    assert 'exclude = ["./t.py"]' in printed
+
+
+def test_selecting_only_the_models_rule_says_that_it_needs_the_model(repo):
+    assert "add --semantic" in repo.run("check", "--select", "FS005").stderr
+    assert "--semantic" not in repo.run("check", "--select", "all").stderr
