@@ -4,6 +4,7 @@ import re
 import shlex
 import tomllib
 
+import click
 import pytest
 from markdown_it import MarkdownIt
 
@@ -25,8 +26,21 @@ def text(page):
     return page.read_text(encoding="utf-8")
 
 
+def commands(group=main, above=""):
+    """Yield each command that can be run, under a name such as "cache clean"."""
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{above}{name} ")
+        else:
+            yield above + name, command
+
+
+COMMANDS = dict(commands())
+
+
 def options(name):
-    command = main.get_command(None, name)
+    command = COMMANDS.get(name)
     assert command, f"filesum has no command {name}"
     return [each for each in command.params if each.param_type_name == "option"]
 
@@ -40,12 +54,14 @@ def anchors(page):
     }
 
 
-@pytest.mark.parametrize("name", main.list_commands(None))
+@pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_flag_is_in_the_docs(name):
     heading = f"\n## filesum {name}\n"
     [page] = [text(page) for page in MANUAL if heading in text(page)]
     section = page.split(heading)[1].partition("\n## ")[0]
     listed = set(re.findall(r"^\| `(--[\w-]+)", section, re.MULTILINE))
+    if not listed:  # One flag needs no table, if an example shows it.
+        listed = set(re.findall(rf"^filesum {name} (--[\w-]+)", section, re.MULTILINE))
     assert listed == {max(each.opts, key=len) for each in options(name)}
 
 
@@ -59,6 +75,8 @@ def test_examples_use_only_commands_and_flags_that_exist():
     ]
     assert examples
     for name, *words in examples:
+        if name not in COMMANDS and words:
+            name = f"{name} {words.pop(0)}"
         known = {
             flag for each in options(name) for flag in each.opts + each.secondary_opts
         }
