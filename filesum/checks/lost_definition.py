@@ -17,7 +17,8 @@ from filesum.checks import resolving
 from filesum.checks.inquiry import Inquiry, Loss, Origin
 from filesum.checks.resolving import Place
 from filesum.checks.timeline import Change, Timeline, above, code_of
-from filesum.languages.python.references import Reference
+from filesum.languages.python.references import NAME, Reference
+from filesum.sentences import words
 
 _SAME_BODY = 0.7
 _COMPARED_AT_MOST = 20
@@ -50,6 +51,27 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
     return None
 
 
+def member_loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
+    """Find what `Class.method` has lost, which is cited without its module."""
+    timeline, names = inquiry.timeline, reference.text.split(".")[:2]
+    if not names[0][0].isupper() or names[0].isupper():
+        return None
+    nearby = timeline.nearby(above(inquiry.path)[0], timeline.now)
+    if not (homes := [path for path in nearby if names[0] in timeline.names(path)]):
+        bare = Reference(NAME, names[0])
+        is_lost = len(words(names[0])) > 1 and not holds(bare, inquiry)
+        return loss(bare, origin, inquiry) if is_lost else None
+    for path in homes:
+        inquiry.watch(path, names[0])
+        inquiry.watch(path, names[1])
+    if any(re.search(rf"\b{names[1]}\b", timeline.text(path)) for path in homes):
+        return None
+    for path in homes:
+        if change := _last_defined(path, origin.age, names, timeline):
+            return loss_from(Place("", path, "", names), change, inquiry)
+    return None
+
+
 def is_in(place: Place, inquiry: Inquiry) -> bool:
     """Say whether a module that exists may still have the rest of a dotted name."""
     timeline, (name, *members) = inquiry.timeline, place.rest
@@ -71,7 +93,7 @@ def loss_from(place: Place, change: Change, inquiry: Inquiry) -> Loss | None:
     timeline, names = inquiry.timeline, place.rest[:1]
     data = timeline.data(place.path)
     is_offered = bool(data) and resolving.may_offer(data, names[0])
-    if place.module and is_offered and place.rest[1:]:
+    if is_offered and place.rest[1:]:
         names = place.rest[:2]
     name = names[-1]
     inquiry.watch(place.path, name)
@@ -89,7 +111,7 @@ def loss_from(place: Place, change: Change, inquiry: Inquiry) -> Loss | None:
         )
         became = ".".join([module, *names[:-1], new]) if module else ""
     elif home:
-        became = new
+        became = ".".join([*names[:-1], new])
     if home:
         inquiry.watch(home, new)
     if became == lost:

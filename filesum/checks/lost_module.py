@@ -45,7 +45,12 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
         if change := _last_true(place, origin, timeline):
             found.append((change.age, len(place.rest), change, place))
     if not found:
-        return None
+        is_dotted = reference.kind == DOTTED
+        return (
+            lost_definition.member_loss(reference, origin, inquiry)
+            if is_dotted
+            else None
+        )
     *_, change, place = min(found, key=lambda each: each[:3])
     inquiry.watch(place.path)
     if _exists(place, timeline):

@@ -57,7 +57,7 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
         if (changes := _deletions(path, origin, timeline))
     ]
     if not found:
-        return None
+        return _left_behind(text, origin, inquiry)
     changes, base, path = min(found)
     inquiry.watch(changes[0].path)
     if _is_outside_git(path, timeline):
@@ -75,6 +75,23 @@ def loss(reference: Reference, origin: Origin, inquiry: Inquiry) -> Loss | None:
     inquiry.watch(new if new in timeline.now.files else timeline.now.under(new)[0])
     became = _spelt(text, base, new, inquiry.path)
     return Loss("lost-path", text, f"is now {became}", became, [path], broken_in)
+
+
+def _left_behind(text: str, origin: Origin, inquiry: Inquiry) -> Loss | None:
+    """Find a relative path that broke because the docstring's own file moved."""
+    timeline, tree = inquiry.timeline, inquiry.timeline.now
+    if not text.startswith("../") or _places(text, inquiry.path, tree):
+        return None
+    places = _places(text, origin.path, tree)
+    if not places or not (move := timeline.last(origin.path, origin.age)):
+        return None
+    base, path = places[0]
+    inquiry.watch(path if path in tree.files else tree.under(path)[0])
+    became, broken_in = (
+        _spelt(text, base, path, inquiry.path),
+        timeline.commit_id(move.age),
+    )
+    return Loss("lost-path", text, f"is now {became}", became, [move.path], broken_in)
 
 
 def _places(text: str, citing: str, tree: Tree) -> list[tuple[str, str]]:

@@ -20,7 +20,7 @@ from filesum.project.repository import Commit, Repository
 # A commit's age is its distance from HEAD. What is not committed yet is younger.
 UNCOMMITTED = -1
 _CODE = (".py", ".pyi", ".pyw", ".pyx")
-# Other files may be huge, so they are paired by their blob or their name alone.
+# Other files may be huge, so they are paired by their blob, or with one namesake.
 _COMPARED = (*_CODE, ".md", ".rst", ".toml", ".yaml", ".yml", ".cfg", ".ini", ".sh")
 NEARBY = 150  # The most modules in which a bare name is looked for.
 _SAME_FILE = 0.4
@@ -164,7 +164,9 @@ class Timeline:
             same = [new for new in new_files if _is_blob(self.data(new), deletion.old)]
         named = [new for new in same or drawn if PurePosixPath(new).name == path.name]
         if path.suffix not in _COMPARED:
-            return next(iter(named or same)) if len(named or same) == 1 else ""
+            if len(found := named or same) != 1:
+                return ""
+            return found[0] if same or self._is_edited(deletion, found[0]) else ""
         if not (old := self.blob(deletion.old)).strip():
             return ""
         scores = {
@@ -174,6 +176,13 @@ class Timeline:
         }
         best = max(scores, key=scores.__getitem__, default="")
         return best if best and scores[best] >= _SAME_FILE else ""
+
+    def _is_edited(self, deletion: Change, namesake: str) -> bool:
+        """Say whether a new file shares more with a deleted one than its name."""
+        if int(self.repository.run("cat-file", "-s", deletion.old)) > loading.MAX_BYTES:
+            return False
+        old, new = self.blob(deletion.old), self.after(deletion.age, namesake)
+        return 2 * likeness(old, new) >= _SAME_FILE
 
     def fate(self, change: Change) -> str:
         """Return where the file is now, after any number of moves, or ""."""

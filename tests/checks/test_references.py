@@ -282,3 +282,43 @@ def test_a_move_of_any_file_is_known_before_the_commit(folder, hashing):
     assert "bin/deploy was deleted" in found(folder)[0]["message"]
     folder.write({"bin/ship": files["bin/deploy"], "bin/other": "#!/bin/bash\n"})
     assert "bin/deploy is now bin/ship" in found(folder)[0]["message"]
+
+
+CART = "class ShopCart:\n    def add_item(self, x):\n        return self.items + [x]\n"
+
+
+@pytest.mark.parametrize(
+    ("edited", "expected", "after"),
+    [
+        (CART.replace("add_item", "put"), ["lost-definition"], "ShopCart.put"),
+        (CART.replace("ShopCart", "Basket"), ["lost-definition"], "Basket.add_item"),
+        ("class ShopCart: ...\n", ["lost-definition"], None),
+        ("RATE = 1\n", ["lost-definition"], None),
+        (CART.replace("ShopCart", "Base") + "class ShopCart(Base): ...\n", [], None),
+    ],
+)
+def test_a_method_is_cited_by_its_class_alone(repo, edited, expected, after):
+    doc = "Calls `{}`, `ShopCart.never` and `DataFrame.apply`."
+    repo.write({"shop/cart.py": CART})
+    assert rules(citing(repo, doc.format("ShopCart.add_item"))) == []
+    assert rules(repo.write({"shop/cart.py": edited})) == expected
+    assert rules(repo.commit()) == expected
+    repo.run("check", "--fix")
+    assert f"`{after or 'ShopCart.add_item'}`" in repo.read("shop/mail.py")
+
+
+def test_a_relative_path_follows_the_file_that_cites_it(repo):
+    text = citing(repo, "See ../docs/guide.md.").read("shop/mail.py")
+    assert rules(repo) == []
+    change(repo, {"shop/mail.py": None, "shop/out/mail.py": text}).commit()
+    assert repo.run("check", "--fix").exit_code == 0
+    assert "See ../../docs/guide.md." in repo.read("shop/out/mail.py")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"), [("a\nb\nc\n", "is now web/a.csv"), ("z\n", "was deleted")]
+)
+def test_a_name_alone_makes_no_successor(repo, content, said):
+    citing(repo.write({"data/a.csv": "a\nb\n"}), "Reads data/a.csv.")
+    change(repo, {"data/a.csv": None, "web/a.csv": content}).commit()
+    assert said in found(repo)[0]["message"]
