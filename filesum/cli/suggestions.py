@@ -1,10 +1,10 @@
 """Print what ``filesum summarize --suggest`` found, as text or as JSON."""
 
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from filesum.cli.terminal import emit, say
+from filesum.findings.json import dumped
 from filesum.project.observer import Result
 from filesum.summaries.choosing import distinct
 from filesum.summaries.proposals import Proposal
@@ -47,4 +47,4 @@ def show_json(found: Sequence[Proposal | Result], name: Callable[[Path], str]) -
         ]
         for key, status in {"skipped": "skipped", "errors": "refused"}.items()
     }
-    emit(json.dumps({"format": FORMAT, "files": files, **others}, indent=2) + "\n")
+    emit("\n".join(dumped({"format": FORMAT, "files": files, **others})) + "\n")

@@ -156,3 +156,10 @@ def test_summarize_follows_per_file_ignores_and_hints_at_exclude(repo):
 def test_selecting_only_the_models_rule_says_that_it_needs_the_model(repo):
     assert "add --semantic" in repo.run("check", "--select", "FS005").stderr
     assert "--semantic" not in repo.run("check", "--select", "all").stderr
+
+
+def test_a_name_in_suggestions_is_no_command_to_a_ci_runner(repo):
+    repo.write({"##[error]a.py": b"\xff"})
+    done = repo.run("summarize", "--suggest", "--output-format=json", "##[error]a.py")
+    assert "##[" not in done.stdout
+    assert json.loads(done.stdout)["errors"][0]["path"] == "##[error]a.py"
