@@ -56,6 +56,12 @@ def rules(repo):
     [
         ("See docs/guide.md.", MOVED_GUIDE, "lost-path", "See manual/guide.md."),
         ("See ../docs/guide.md.", MOVED_GUIDE, "lost-path", "See ../manual/guide.md."),
+        (
+            "See :mod:`the bills <shop.billing>`.",
+            RENAMED,
+            "lost-module",
+            "See :mod:`the bills <shop.money>`.",
+        ),
         ("See billing.py.", RENAMED, "lost-path", "See money.py."),
         ("See docs/guide.md.", {"docs/guide.md": None}, "lost-path", None),
         (

@@ -24,7 +24,10 @@ _DOTS = rf"{_ID}(?:\.{_ID})*+"
 _SUFFIXES = """py pyi pyx pyw ipynb md rst txt toml yaml yml json jsonl cfg ini sh bat
     csv tsv html xml sql js ts css c h cpp rs proto j2""".split()  # noqa: SIM905
 _URL = re.compile(r"(?<!\w)\w++://\S+|(?<![\w.+-])[\w.+-]++@[\w.-]+")
-_TOKEN = re.compile(r"(?<![\w./\\$<>{}*%-])(?<!~(?=/))[\w.][\w./-]*+(?![*{\\$]|<\w)")
+_TOKEN = re.compile(
+    r"(?<![\w./\\$<>{}*%-])(?<!~(?=/))[\w.][\w./-]*+(?![*{\\$]|<\w)"
+    r"|(?<=\s<)[\w.][\w./-]*+(?=>`)"  # The target in :mod:`a title <a.b>`.
+)
 _IMPORT = re.compile(
     rf"(?:^[ \t]*+(?:>>> |\.\.\. )?|`)"
     rf"(?:import +(?P<plain>{_DOTS})(?= as \w|[ ]*+(?:$|[`#;,]))"
