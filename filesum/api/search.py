@@ -62,8 +62,9 @@ def search(
     if not any(map(str.isalnum, query)):
         observer.note("the query has no words. To find punctuation, use grep.")
         return []
-    flags = {"config": config, "exclude": exclude, "extend_exclude": extend_exclude}
-    files = files_of(paths, observer, **flags)
+    files = files_of(
+        paths, observer, config=config, exclude=exclude, extend_exclude=extend_exclude
+    )
     with open_cache() as cache:
         entries = index.entries(files, cache, observer)
         if not entries:

@@ -156,6 +156,8 @@ def _screen(overview: Overview, target: Target, indent: str) -> str:
             above[depth + 1 :] = [f"{folder.path}/"]
             label = above[-1].removeprefix(above[depth] if indent else "")
             cut = shorten(folder.summary, _SCREEN_CHARACTERS, placeholder=" …")
+            if cut == "…":  # A script without spaces has no word to stop at.
+                cut = f"{folder.summary[: _SCREEN_CHARACTERS - 1]}…"
             said = _about(replace(folder, summary=cut), overview)
             line = f"{target.link(label, folder.path)}{said} ({size})"
         lines += [f"{indent * depth}- {line}"] if line else []

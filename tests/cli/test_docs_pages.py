@@ -228,3 +228,9 @@ def test_a_printed_map_holds_no_command_to_a_ci_runner(repo):
     printed = repo.run("docs", "--no-model", "--format", "json").stdout
     assert "##[" not in printed
     assert "##[x]No." in [each["summary"] for each in json.loads(printed)["modules"]]
+
+
+def test_the_list_of_folders_cuts_a_summary_that_has_no_spaces(repo):
+    repo.write({f"pay/m{n}.py": "" for n in range(80)})
+    repo.write({"pay/__init__.py": code(doc="請求" * 50)})
+    assert f"[pay/](pay): {'請求' * 39}請…" in repo.run("docs", "--no-model").stdout
