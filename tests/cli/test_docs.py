@@ -112,7 +112,7 @@ def test_generated_lines_are_kept_and_checked_without_a_model(
     repo.write({"docs/map": theirs}).run(*flags, "--model", trained)
     assert repo.read("docs/map") == theirs
     assert repo.run(*flags, "--check").exit_code == 0
-    assert "torch" not in repo.imported_by(*flags, "--check")
+    assert "onnxruntime" not in repo.imported_by(*flags, "--check")
     repo.write({"src/shop/new.py": '"""New."""'})
     assert repo.run(*flags, "--check").exit_code == 1
     assert repo.read("docs/map") == theirs

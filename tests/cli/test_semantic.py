@@ -29,7 +29,9 @@ def test_a_pasted_docstring_is_found_only_on_request(pasted):
     assert result.exit_code == 1
     assert result.stdout.startswith("shop/invoices.py:1:1: FS005 ")
     assert "it fits shop/tcp.py far better" in result.stdout
-    assert "torch" not in pasted.imported_by("check", "--semantic")  # It is cached.
+    assert "onnxruntime" not in pasted.imported_by(
+        "check", "--semantic"
+    )  # It is cached.
     pasted.write({"shop/invoices.py": invoices(INVOICES)})
     assert pasted.findings("--semantic") == []
 
@@ -79,7 +81,7 @@ def test_accepting_holds_for_one_wording_and_outlasts_a_plain_accept(pasted):
     ],
 )
 def test_what_is_exempt_never_reaches_the_model(pasted, files):
-    assert "torch" not in pasted.write(files).imported_by("check", "--semantic")
+    assert "onnxruntime" not in pasted.write(files).imported_by("check", "--semantic")
 
 
 def test_bad_neighbours_are_errors_and_the_rest_is_judged(pasted):

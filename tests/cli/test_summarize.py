@@ -179,19 +179,23 @@ def test_ctrl_c_keeps_the_finished_files(repo, monkeypatch):
     assert repo.read("b.py") == TICKETS
 
 
-def test_a_cached_summary_needs_no_torch_until_an_input_changes(repo):
+def test_a_cached_summary_needs_no_engine_until_an_input_changes(repo):
     repo.write({"m.py": INVOICES}).run("summarize", "--diff")
-    assert "torch" not in repo.imported_by("summarize", "--diff")
+    assert "onnxruntime" not in repo.imported_by("summarize", "--diff")
     repo.write({"neighbour.py": '"""Store each parcel."""\n'})
     imported = repo.imported_by("summarize", "--diff")
-    assert "torch" in imported
-    assert "transformers" not in imported
+    assert "onnxruntime" in imported
+    assert not {"torch", "transformers"} & imported
 
 
 def test_without_the_model_extra_it_says_how_to_get_it(repo):
-    hidden = "import sys; sys.modules['torch'] = None; import filesum.__main__"
+    hidden = "import sys; sys.modules.update(torch=None, onnxruntime=None)"
     done = repo.write({"m.py": INVOICES}).call(
-        sys.executable, "-c", hidden + "; filesum.cli.main()", "summarize"
+        sys.executable,
+        "-c",
+        hidden + "; import filesum.cli; filesum.cli.main()",
+        "summarize",
     )
     assert done.returncode == 2
+    assert "filesum[cpu]" in done.stderr
     assert "filesum[model]" in done.stderr

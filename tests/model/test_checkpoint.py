@@ -39,6 +39,7 @@ def test_a_damaged_checkpoint_gets_a_clear_error(folder, trained, tmp_path, said
 
 def test_a_failed_download_says_what_to_do(folder, tmp_path):
     env = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
+    env["FILESUM_MODEL_DIR"] = str(tmp_path / "models")  # Nothing is prepared yet.
     done = folder.write({"m.py": long("f")}).spawn("summarize", env=env)
     assert done.returncode == 2
     assert "Could not download the backbone" in done.stderr

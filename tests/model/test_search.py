@@ -32,7 +32,7 @@ class StandIn:
     def capacity(self, length):
         return 8
 
-    def prefill(self, inputs, beam, steps):
+    def prefill(self, inputs, beam, steps, read):
         if len(inputs) > self.fits:
             raise MemoryError
         codes = [bytes(each.tokens[1:]).decode() for each in inputs]
