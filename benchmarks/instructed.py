@@ -13,7 +13,7 @@ from transformers import pipeline
 
 from filesum.model.backbone import load_backbone
 from filesum.model.inputs import encode
-from filesum.model.settings import SHIPPED, read_manifest
+from filesum.model.settings import read_manifest, shipped
 from filesum.sentences import first_sentence
 from filesum.training.datasets import load_data
 from filesum.training.evaluate import as_source, cells, sample
@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     options = parser.parse_args()
     pairs = load_data(options.corpus, (options.split,)).splits[options.split]
-    settings = read_manifest(SHIPPED).model
+    settings = read_manifest(shipped()["small"]).model
     vocabulary = load_backbone(settings).vocabulary
     chat = pipeline("text-generation", options.model, dtype="float32")
     answers = []

@@ -2,8 +2,13 @@
 
 import json
 import shutil
+import tomllib
 
 import pytest
+
+from filesum.model.settings import read_manifest
+from filesum.training.recipe import load_recipe
+from filesum.training.session import first_weights
 
 from support import ROOT, Folder
 
@@ -65,3 +70,27 @@ def test_a_paused_run_goes_on_with_the_same_losses(stored):
     assert result.exit_code == 0, result.output
     losses = [row["loss"] for row in rows(stored, "run/metrics.jsonl")[100:]]
     assert losses == pytest.approx([1.19911, 1.22663], abs=1e-3)
+
+
+def test_a_paused_run_of_the_default_recipe_keeps_its_settings(stored):
+    recipe = tomllib.loads(stored.read("recipe.toml"))
+    flags = [
+        f"--set={table}.{key}={json.dumps(value)}"
+        for table in ("model", "training")
+        for key, value in recipe[table].items()
+    ]
+    flags += "--from-scratch", "--device=cpu", "--data=data", "--output=run", "--resume"
+    assert stored.run("train", *flags, "--max-steps=101").exit_code == 0
+    loss = rows(stored, "run/metrics.jsonl")[100]["loss"]
+    assert loss == pytest.approx(1.19911, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("line", "backbone"), [("", "135M"), ("format = 2", "360M-Instruct")]
+)
+def test_a_recipe_keeps_the_backbone_of_its_format(tmp_path, line, backbone):
+    (tmp_path / "mine.toml").write_text(f'{line}\nbase = "default"\n')
+    recipe = load_recipe(str(tmp_path / "mine.toml"))
+    assert recipe.model.backbone.endswith(backbone)
+    start = first_weights(recipe, None, from_scratch=False)
+    assert read_manifest(start).model.backbone.endswith(backbone)

@@ -101,7 +101,8 @@ def ungraded(options: argparse.Namespace) -> list[tuple[Pair, list[str]]]:
     found = []
     for file in held_out(work, split):
         key = file.project, file.path
-        lines = {line for each in systems for line in each[key].lines[: options.top]}
+        lines = {line for each in systems for line in each[key].lines[:1]}
+        lines |= {*systems[-1][key].lines[: options.top]}
         new = [line for line in lines if (*key, line) not in known]
         found.append((file, sorted(new, key=lambda line: shuffled(file.path + line))))
     return found
@@ -123,7 +124,7 @@ def print_table(work: Path, split: str, name: str) -> None:
         if each.lines
     ]
     default = read_manifest(candidates(work, split, name)[0]).model.min_confidence
-    for least in sorted({0, default, 0.5, 0.6, 0.7, 0.8}):
+    for least in sorted({0, default, 0.4, 0.5, 0.6}):
         counts = Counter(grade for sure, grade in graded if sure >= least)
         cells = [f"{grade} {counts[grade]}" for grade in GRADES.values()]
         alone = f"left alone {len(offered) - counts.total()}"
@@ -137,7 +138,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("split", choices=["dev", "test"])
     parser.add_argument("names", nargs="+")
-    parser.add_argument("--top", type=int, default=1, help="Lines of each system.")
+    parser.add_argument("--top", type=int, default=1, help="Lines of the last system.")
     options = parser.parse_args()
     work, split, names = options.work, options.split, options.names
     if options.step == "lines":

@@ -135,7 +135,7 @@ class Tools:
 
         shown = [printable(line.rstrip()) for line in lines]
         room = self.max_tokens - count_tokens(ending(len(shown))) - 1
-        kept = []
+        kept: list[str] = []
         for line in shown:
             if len(line) > _LINE_CHARACTERS:
                 line = f"{line[:_LINE_CHARACTERS]}..."

@@ -26,7 +26,10 @@ _SECONDS_BETWEEN_LINES = 30
 @options.data
 @click.option("--output", type=_FOLDER, required=True, help="The checkpoint's folder.")
 @click.option(
-    "--recipe", "recipe_name", default="default", help="default, paper, or a TOML file."
+    "--recipe",
+    "recipe_name",
+    default="default",
+    help="default, small, paper, or a TOML file.",
 )
 @click.option(
     "--set",
@@ -62,10 +65,9 @@ def command(
     from filesum.training import curves, session
     from filesum.training.datasets import load_data
     from filesum.training.loop import Limits
-    from filesum.training.recipe import load_recipe
 
     leads = os.environ.get("RANK", "0") == "0"
-    recipe = load_recipe(recipe_name, overrides)
+    recipe = session.choose_recipe(recipe_name, overrides, output, given)
     start = session.first_weights(recipe, given, from_scratch)
     session.require_free(output, resume)
     data = load_data(data_name, ("train", "dev"))

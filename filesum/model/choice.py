@@ -20,13 +20,11 @@ class Line:
     log_probability: float = 0.0
     tokens: int = 0
     restates_path: bool = False
-    weakest: float = 0.0  # The log-probability of its least likely token.
 
     def extended(self, piece: str, log_probability: float) -> "Line":
         """Return the line with one more token."""
         total = self.log_probability + log_probability
-        weakest = min(self.weakest, log_probability)
-        return Line(self.text + piece, total, self.tokens + 1, weakest=weakest)
+        return Line(self.text + piece, total, self.tokens + 1)
 
 
 @dataclass(frozen=True)
@@ -43,23 +41,27 @@ class Suggestion:
         return sorted(self.lines, key=lambda line: line.lower().rstrip(".") in used)
 
 
-def certainty(line: Line) -> float:
-    """Return the mean log-probability of the line's tokens."""
-    return line.log_probability / line.tokens
+def certainty(line: Line, kind: str = "mean") -> float:
+    """Return the mean or the total log-probability of the line's tokens."""
+    return line.log_probability / (line.tokens if kind == "mean" else 1)
 
 
-def rank(lines: Sequence[Line]) -> list[Line]:
+def rank(lines: Sequence[Line], kind: str = "mean") -> list[Line]:
     """Return candidate lines, best first. It costs to say no more than the path."""
-    return sorted(
-        lines, key=lambda line: _RESTATING * line.restates_path - certainty(line)
-    )
+
+    def worth(line: Line) -> float:
+        cost = _RESTATING * line.restates_path * line.tokens
+        return certainty(Line("", line.log_probability - cost, line.tokens), kind)
+
+    return sorted(lines, key=worth, reverse=True)
 
 
 def suggest(lines: Sequence[Line], settings: "ModelSettings") -> Suggestion:
     """Rank candidate lines, and judge each."""
     judged: dict[str, float] = {}
-    for line in rank(lines):
-        logit = settings.confidence_slope * certainty(line) + settings.confidence_offset
+    for line in rank(lines, settings.certainty):
+        sure = certainty(line, settings.certainty)
+        logit = settings.confidence_slope * sure + settings.confidence_offset
         judged.setdefault(line.text.strip(), (1 + math.tanh(logit / 2)) / 2)
     confidences = (*judged.values(),)
     return Suggestion((*judged,), confidences[0] if judged else 0.0, confidences)

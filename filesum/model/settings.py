@@ -42,7 +42,9 @@ class ModelSettings:
     context: bool = True  # Whether the path and the neighbours are part of the input.
     input_version: int = field(default=1, metadata={"most": 2})
     beam: int = 4
-    # Confidence is sigmoid(slope * mean log-probability of a token + offset).
+    # Lines are ranked by their certainty: the mean or the total log-probability of
+    # their tokens. Confidence is sigmoid(slope * certainty + offset).
+    certainty: str = field(default="mean", metadata={"choices": ("mean", "total")})
     confidence_slope: float = 1.0
     confidence_offset: float = field(default=0.0, metadata={"least": -1e9})
     # `check --semantic` divides log-probabilities by this, so its thresholds hold.

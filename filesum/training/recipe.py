@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from filesum.errors import FilesumError
-from filesum.model.settings import FORMAT, ModelSettings
+from filesum.model.settings import ModelSettings
 from filesum.project.tables import checked
 
+FORMAT = 2
 BUILT_IN = Path(__file__).parent / "recipes"
+_NAMES = "default", "paper", "small"
 _SHARE = {"most": 1}
 
 
@@ -54,13 +56,8 @@ class Recipe:
 
 def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
     """Read a built-in recipe or a file, then apply ``table.key=value`` overrides."""
-    path = BUILT_IN / f"{name}.toml" if name in ("default", "paper") else Path(name)
+    path = BUILT_IN / f"{name}.toml" if name in _NAMES else Path(name)
     tables = _read(path)
-    if (base := tables.pop("base", None)) is not None:
-        if base not in ("default", "paper"):
-            raise FilesumError(f'{path}: base must be "default" or "paper".')
-        for key, table in _read(BUILT_IN / f"{base}.toml").items():
-            tables[key] = table | tables[key]
     for override in overrides:
         table, key, value = parse_override(override)
         tables.setdefault(table, {})[key] = value
@@ -99,11 +96,17 @@ def _read(path: Path) -> dict[str, Any]:
         tables = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise FilesumError(
-            f"Cannot read the recipe {path}: {error}. Built in: default, paper."
+            f"Cannot read the recipe {path}: {error}. Built in: {', '.join(_NAMES)}."
         ) from error
-    if tables.pop("format", FORMAT) != FORMAT:
-        raise FilesumError(f"{path} is not of format {FORMAT}. Upgrade filesum.")
+    if (version := tables.pop("format", 1)) not in (1, FORMAT):
+        raise FilesumError(f"{path} is not of format 1 or {FORMAT}. Upgrade filesum.")
     for key in ("model", "training"):
         if not isinstance(tables.setdefault(key, {}), dict):
             raise FilesumError(f"{path}: {key} must be a table.")
+    if (base := tables.pop("base", None)) is not None:
+        if base not in _NAMES:
+            raise FilesumError(f"{path}: base must be one of {', '.join(_NAMES)}.")
+        base = "small" if (base, version) == ("default", 1) else base
+        for key, table in _read(BUILT_IN / f"{base}.toml").items():
+            tables[key] = table | tables[key]
     return tables

@@ -1,9 +1,9 @@
 """Set a training run up: its processes, its folder and its first weights."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
@@ -12,11 +12,11 @@ from torch import distributed
 from filesum.errors import FilesumError
 from filesum.model import checkpoint
 from filesum.model.devices import choose_dtype
-from filesum.model.settings import SHIPPED, WEIGHTS_FILE, read_manifest
+from filesum.model.settings import SHIPPED, WEIGHTS_FILE, read_manifest, shipped
 from filesum.training.loop import Run
 from filesum.training.pairs import Data
-from filesum.training.recipe import Recipe
-from filesum.training.state import STATE_FILE
+from filesum.training.recipe import Recipe, load_recipe
+from filesum.training.state import STATE_FILE, saved_identity
 
 
 @contextmanager
@@ -49,6 +49,16 @@ def require_free(folder: Path, resume: bool) -> None:
         )
 
 
+def choose_recipe(
+    name: str, overrides: Sequence[str], folder: Path, given: Path | None
+) -> Recipe:
+    """Load a recipe. A run or a checkpoint that began under `small` keeps it."""
+    earlier = saved_identity(folder) or (given and asdict(read_manifest(given).model))
+    if name == "default" and earlier and earlier.get("input_version", 1) == 1:
+        name = "small"
+    return load_recipe(name, overrides)
+
+
 def first_weights(
     recipe: Recipe, given: Path | None, from_scratch: bool
 ) -> Path | None:
@@ -57,7 +67,10 @@ def first_weights(
         raise FilesumError("--from and --from-scratch exclude each other.")
     if from_scratch or (not given and recipe.model.architecture != "prefix-lm"):
         return None
-    theirs, ours = read_manifest(given or SHIPPED).model, recipe.model
+    ours = recipe.model
+    by_backbone = {read_manifest(f).model.backbone: f for f in shipped().values()}
+    start = given or by_backbone.get(ours.backbone, SHIPPED)
+    theirs = read_manifest(start).model
     # Dense attention has no use for equation 7, so its tensors differ too.
     shape = "architecture backbone revision attention global_projections"
     for key in [*shape.split(), "global_rank", "lora_rank"]:
@@ -67,7 +80,7 @@ def first_weights(
                 f"{given or 'the shipped adapter'} is {getattr(theirs, key)}. "
                 "Pass --from-scratch."
             )
-    return given or SHIPPED
+    return start
 
 
 def prepare(
@@ -80,6 +93,8 @@ def prepare(
         earlier = manifest.trained_on
         settings = replace(
             settings,
+            certainty=manifest.model.certainty,
+            fit_scale=manifest.model.fit_scale,
             confidence_slope=manifest.model.confidence_slope,
             confidence_offset=manifest.model.confidence_offset,
             min_confidence=manifest.model.min_confidence,

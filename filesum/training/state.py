@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,14 @@ def save_state(
     about = {"progress": json.dumps(asdict(progress)), "format": str(FORMAT)}
     data = save(tensors, about | {"sha256": _digest(tensors)})
     atomic.write(folder / STATE_FILE, data)
+
+
+def saved_identity(folder: Path) -> dict[str, Any]:
+    """Return the settings of the folder's run. `load_state` reports any damage."""
+    damage = suppress(OSError, SafetensorError, ValueError, KeyError, TypeError)
+    with damage, safe_open(folder / STATE_FILE, "pt") as stored:
+        return dict(json.loads(stored.metadata()["progress"])["identity"])
+    return {}
 
 
 def load_state(

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from filesum.model import checkpoint, phrasing
-from filesum.model.choice import Line, rank
+from filesum.model.choice import Line, rank, suggest
 from filesum.model.generate import _steered, generate
 from filesum.model.inputs import Source
-from filesum.model.settings import read_manifest
+from filesum.model.settings import ModelSettings, read_manifest
 
 import tiny
 
@@ -173,6 +173,14 @@ def test_a_line_that_ends_where_it_began_is_seen(line):
 def test_a_line_that_only_restates_the_path_is_seen(line):
     assert phrasing.restates(line, "feeds/parser.py")
     assert not phrasing.restates(line, "feeds/atom.py")
+
+
+def test_ranked_by_its_total_a_line_pays_for_each_thing_that_it_adds():
+    short, long = Line("Parse feeds.", -4.0, 4), Line("Parse and draw feeds.", -5.4, 6)
+    assert rank([short, long]) == [long, short]
+    settings = ModelSettings(certainty="total", confidence_offset=4.0)
+    found = suggest([long, short], settings)
+    assert (found.lines, found.confidence) == ((short.text, long.text), 0.5)
 
 
 def test_restating_the_path_loses_a_close_race_only():

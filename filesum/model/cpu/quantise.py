@@ -64,7 +64,7 @@ def quantised(
         yield layer
     given = shared | ends | {"x": x, "head": ends["head"][:1].astype(np.float32)}
     rows = engine.run("exact_predict", given)["head_input"][0, len(source.tokens) :]
-    rest = {"embedding": ends["embedding"].astype(np.float16), "turn": turn}
+    rest: Arrays = {"embedding": ends["embedding"].astype(np.float16), "turn": turn}
     # What all tokens' rows share is most of their size, and softmax ignores it.
     common = _some(ends["head"]).mean(0)
     yield ends | rest | _rounded("head", ends["head"], rows, turn, common)
