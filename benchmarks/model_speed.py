@@ -23,7 +23,7 @@ from filesum.cli.process import keep_freed_memory
 from filesum.languages.python import parsing
 from filesum.model import backbone
 from filesum.model.adapter import folder_of
-from filesum.model.cpu import prepared
+from filesum.model.cpu import engine, prepared
 from filesum.model.cpu.merge import PRODUCTS
 from filesum.model.cpu.network import Model
 from filesum.model.inputs import Encoded, Source, encode
@@ -51,7 +51,6 @@ def ours(model: Model, inputs: list[Encoded]) -> float:
 
 def peak() -> float:
     """Return the operations a second of the engine's int8 product, all in cache."""
-    import onnxruntime
     from onnx import TensorProto, helper, numpy_helper
 
     size = 384
@@ -64,9 +63,7 @@ def peak() -> float:
     )
     opsets = [helper.make_opsetid("", 17)]
     made = helper.make_model(graph, ir_version=8, opset_imports=opsets)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(made.SerializeToString(), options)
+    session = engine.open_session(made.SerializeToString(), engine.session_options(1))
     given, began = {"x": np.ones((size, size), np.uint8)}, time.process_time()
     for _ in range(1000):
         session.run(None, given)

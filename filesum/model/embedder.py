@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from filesum.errors import FilesumError
+from filesum.model.cpu import engine
 
 Vectors = NDArray[np.float32]
 
@@ -33,20 +34,12 @@ class MiniLM:
     name = f"{REPOSITORY}@{REVISION}"
 
     def __init__(self, folder: Path) -> None:
-        # Its official builds report to Microsoft from the start, unless told not to.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
+        options = engine.session_options(1)  # The threads take a text each.
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # The threads take a text each.
-        options.log_severity_level = 4
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
-            self._session = onnxruntime.InferenceSession(
-                folder / _NETWORK, options, providers=["CPUExecutionProvider"]
-            )
+            self._session = engine.open_session(folder / _NETWORK, options)
         except Exception as error:  # Neither library raises anything narrower.
             raise FilesumError(
                 f"The embedder in {folder} is damaged ({error}). Delete "

@@ -64,8 +64,8 @@ def threads() -> int:
     return 0
 
 
-@cache
-def _session(graph: str) -> tuple[Any, list[str], list[str]]:
+def session_options(thread_count: int) -> Any:
+    """Load the engine with its telemetry off, and return options that keep it quiet."""
     # The engine's own builds report to its maker, unless told so before they load.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
@@ -73,11 +73,23 @@ def _session(graph: str) -> tuple[Any, list[str], list[str]]:
     onnxruntime.disable_telemetry_events()  # Windows heeds only this.
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # Errors are raised, and a library prints nothing.
-    options.intra_op_num_threads = threads()
+    options.intra_op_num_threads = thread_count
+    return options
+
+
+def open_session(graph: bytes | Path, options: Any) -> Any:
+    """Return a session on the CPU. ``options`` come from `session_options`."""
+    import onnxruntime
+
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+@cache
+def _session(graph: str) -> tuple[Any, list[str], list[str]]:
+    options = session_options(threads())
     # Each graph has threads of its own, which must leave the cores to the next.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # It would keep a plan for each length.
-    data = (GRAPHS / f"{graph}.onnx").read_bytes()
-    session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
+    session = open_session((GRAPHS / f"{graph}.onnx").read_bytes(), options)
     inputs, outputs = session.get_inputs(), session.get_outputs()
     return session, [each.name for each in inputs], [each.name for each in outputs]
