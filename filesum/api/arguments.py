@@ -15,6 +15,13 @@ Paths = Location | Iterable[Location]
 SILENT = Observer()
 
 
+def as_paths(paths: Paths) -> list[Path]:
+    """Return one path or several as a list, which can be read more than once."""
+    return (
+        [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
+    )
+
+
 def files_of(
     paths: Paths,
     observer: Observer,
@@ -26,9 +33,7 @@ def files_of(
 
     A caller that ``writes`` them is refused a folder that a link puts outside.
     """
-    named = (
-        [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
-    )
+    named = as_paths(paths)
     if absent := [path for path in named if not os.path.lexists(path)]:
         raise FilesumError(f"{absent[0]} does not exist.")
     if writes:

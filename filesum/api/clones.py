@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from filesum.api.arguments import SILENT, Location, Paths, files_of
+from filesum.api.arguments import SILENT, Location, Paths, as_paths, files_of
 from filesum.errors import FilesumError, explained
 from filesum.findings.finding import Refusal
 from filesum.findings.groups import AcceptedGroups, Member
@@ -120,7 +120,7 @@ def _files(
     if named and not asked:
         left_out = counted(len(named), "test file")
         observer.note(f"left out {left_out}. To compare tests, add --tests.")
-    others = [against] if isinstance(against, str | os.PathLike) else [*against]
+    others = as_paths(against)
     for file in files_of(others, observer, **flags) if others and asked else ():
         if not file.skipped and is_compared(file):
             found.setdefault(file.path, file)

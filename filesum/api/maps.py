@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from filesum.api.arguments import SILENT, Location, Paths, files_of
+from filesum.api.arguments import SILENT, Location, Paths, as_paths, files_of
 from filesum.errors import FilesumError, explained
 from filesum.findings.finding import Refusal
 from filesum.project.cache import open_cache
@@ -66,7 +66,7 @@ def map_repository(
         raise FilesumError("layout 1 cannot list every file; use a later layout.")
     page = read_page(Path(output)) if output else Page()
     layout = layout or max(page.layout or LAYOUT, 2 if all_files else 1)
-    given = [root] if isinstance(root, str | os.PathLike) else list(root)
+    given = as_paths(root)
     files = files_of(
         given,
         observer,
@@ -79,7 +79,7 @@ def map_repository(
         budget=budget,
         device=device,
     )
-    named = [Path(os.path.realpath(path)) for path in given or ["."]]
+    named = [Path(os.path.realpath(path)) for path in given or [Path()]]
     top, chosen = sources.select(files, named, layout)
     folder = Path(links_from or (Path(output).parent if output else top))
     target = formats.Target(format, top, folder.resolve(), bool(page.before))

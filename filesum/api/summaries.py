@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filesum.api.arguments import SILENT, Location, Paths, files_of
+from filesum.api.arguments import SILENT, Location, Paths, as_paths, files_of
 from filesum.checks import dangling, run
 from filesum.errors import FilesumError, explained
 from filesum.languages import language_of
@@ -82,7 +82,7 @@ def summarize(
 
     ``refresh`` also replaces stale and dangling summaries, and ``force`` any.
     """
-    given = _listed(paths)
+    given = as_paths(paths)
     if force and not given:
         raise FilesumError(
             "--force replaces what people wrote, so name the files or folders."
@@ -122,7 +122,7 @@ def propose(
     from filesum.summaries import proposals
     from filesum.summaries.suggester import Suggester
 
-    given = _listed(paths)
+    given = as_paths(paths)
     files, named = files_of(given, observer, **flags), _named(given)
     with open_cache() as cache:
         modules = load([f for f in files if f.path not in named], cache, observer)
@@ -157,12 +157,6 @@ def propose_for(
 def _require_small(source: str | bytes) -> None:
     if len(source) > MAX_BYTES:
         raise FilesumError(f"The source is over the limit of {MAX_BYTES >> 20} MiB.")
-
-
-def _listed(paths: Paths) -> list[Path]:
-    return (
-        [Path(paths)] if isinstance(paths, str | os.PathLike) else [*map(Path, paths)]
-    )
 
 
 def _named(paths: Sequence[Path]) -> set[Path]:
