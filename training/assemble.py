@@ -8,8 +8,9 @@ outline alone, without the authors' sentence.
 
 1. subjects/ has two lines a file, which name its whole subject and list nothing: a
    small model that learns to list picks the wrong things. It has every language.
-2. A sixth of those files are kept back from stage 1. They come with the lines that its
-   weights wrote for them, as graded in grades/train.tsv.
+2. A sixth of those files are kept back from stage 1. Those in grades/train.tsv come
+   with the graded lines that its weights wrote for them, and with two more targets that
+   the grader wrote beside the file: a bad line mended, and the safest right line.
 
 The stage `medium` stands alone. It takes targets/ and lines.tsv, with one line a file.
 
@@ -26,6 +27,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from filesum.model.phrasing import restates
 from filesum.summaries.neighbours import Folder
 from filesum.training.corpus import shuffled, write_splits
 from filesum.training.datasets import load_data
@@ -103,13 +105,15 @@ def stage_pairs(work: Path, stage: str) -> list[Pair]:
 
 
 def graded_pairs(work: Path) -> list[Pair]:
-    """Return the files that stage 1 kept back, with the model's own graded lines."""
+    """Return the files that stage 1 kept back, and whose lines have been graded."""
     graded = defaultdict(list)
     for (project, path, line), grade in grading.read_grades("train").items():
-        graded[project, path].append((line, grade))
+        if grade != "target" or not restates(line, path):
+            graded[project, path].append((line, grade))
     return [
-        replace(pair, others=(*pair.others, *graded[pair.project, pair.path]))
+        replace(pair, others=tuple(graded[pair.project, pair.path]))
         for pair in samples.sample(work, "train")
+        if (pair.project, pair.path) in graded
     ]
 
 

@@ -9,7 +9,8 @@ In place of dev, name any sample of samples.py.
 
 The sheet shows the start of each file and its definitions to the end, not the model's
 outline, and then each line not yet graded, unnamed and in an order that is a hash. A
-line of grades.txt is a file's number and a letter for each line, such as "7 rv".
+line of grades.txt is a file's number and a letter for each line, such as "7 rv". For
+the sample `train` it goes on with right lines that are close to those, each after "|".
 
 right    Says what the file as a whole is for. A maintainer would merge it unchanged.
 vague    True, but adds nothing to the path, or would fit many files; or clumsy.
@@ -22,6 +23,7 @@ import json
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
@@ -42,14 +44,17 @@ _DEFINITION = re.compile(
 )
 
 
-def write_lines(work: Path, split: str, name: str, folder: Path) -> None:
-    """Run a checkpoint as summarize does, and keep all its candidates."""
+def write_lines(
+    work: Path, split: str, name: str, folder: Path, files: int | None
+) -> None:
+    """Run a checkpoint on the first files as summarize does. Keep all candidates."""
     from filesum.model import engines
     from filesum.training import evaluate
 
     keep_freed_memory()
     model = engines.load(folder, read_manifest(folder).model)
-    found = evaluate.predict(model, samples.sample(work, split), "neighbours", 0)
+    sample = samples.sample(work, split)[:files]
+    found = evaluate.predict(model, sample, "neighbours", 0)
     rows = [[each.project, each.path, each.candidates] for each in found]
     stored = {"checkpoint": str(folder.resolve()), "rows": rows}
     (work / f"lines-{split}-{name}.json").write_text(json.dumps(stored))
@@ -83,11 +88,29 @@ def ungraded(options: argparse.Namespace) -> list[tuple[Pair, list[str]]]:
     found = []
     for file in samples.sample(work, split):
         key = file.project, file.path
-        lines = {line for each in systems for line in each[key].lines[:1]}
-        lines |= {*systems[-1][key].lines[: options.top]}
+        offered = [each[key].lines if key in each else () for each in systems]
+        lines = {line for each in offered for line in each[:1]}
+        lines |= {*offered[-1][: options.top]}
         new = [line for line in lines if (*key, line) not in known]
         found.append((file, sorted(new, key=lambda line: shuffled(file.path + line))))
     return found
+
+
+def store(options: argparse.Namespace, rows: Iterable[str]) -> None:
+    """Add the rows of grades.txt to the grades that are kept."""
+    grades, files = read_grades(options.split), ungraded(options)
+    for row in rows:
+        marks, *mended = map(str.strip, row.split("|"))
+        number, letters = marks.split()
+        file, lines = files[int(number) - 1]
+        for line, letter in zip(lines, letters, strict=True):
+            grades[file.project, file.path, line] = GRADES[letter]
+        for line in mended:
+            grades.setdefault((file.project, file.path, line), "target")
+    kept = ["\t".join([*key, grade]) + "\n" for key, grade in sorted(grades.items())]
+    STORE.mkdir(exist_ok=True)
+    title = "# Model-labelled, blind. See grading.py.\n"
+    (STORE / f"{options.split}.tsv").write_text("".join([title, *kept]))
 
 
 def view(code: str) -> str:
@@ -124,10 +147,11 @@ def main() -> None:
     parser.add_argument("split", choices=samples.NAMES)
     parser.add_argument("names", nargs="+")
     parser.add_argument("--top", type=int, default=1, help="Lines of the last system.")
+    parser.add_argument("--files", type=int, help="Write lines for only so many.")
     options = parser.parse_args()
     work, split, names = options.work, options.split, options.names
     if options.step == "lines":
-        write_lines(work, split, names[0], Path(names[1]))
+        write_lines(work, split, names[0], Path(names[1]), options.files)
     elif options.step == "table":
         for name in names:
             print_table(work, split, name)
@@ -137,16 +161,7 @@ def main() -> None:
                 print(f"######## {number} {file.path}\n{view(file.code)}")
                 print(*(f"=> {line}" for line in lines), sep="\n")
     else:
-        grades, given = read_grades(split), dict(map(str.split, sys.stdin))
-        for number, (file, lines) in enumerate(ungraded(options), 1):
-            for line, letter in zip(lines, given.get(str(number), ""), strict=True):
-                grades[file.project, file.path, line] = GRADES[letter]
-        rows = [
-            "\t".join([*key, grade]) + "\n" for key, grade in sorted(grades.items())
-        ]
-        STORE.mkdir(exist_ok=True)
-        title = "# Model-labelled, blind. See grading.py.\n"
-        (STORE / f"{split}.tsv").write_text("".join([title, *rows]))
+        store(options, sys.stdin)
 
 
 if __name__ == "__main__":
