@@ -201,7 +201,7 @@ def _steered(model: Runtime, width: int, source: Source) -> _Search:
     return _Search(
         width,
         Evidence.of(own, *map(" ".join, nearby)),
-        phrasing.foreign(own, summaries),
+        phrasing.foreign(own, summaries) if model.settings.guard_topic else set(),
         {decode(tokens[:at]): token for at, token in enumerate(tokens)},
         language.holds_tests(source.code, source.path),
     )

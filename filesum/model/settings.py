@@ -17,6 +17,15 @@ WEIGHTS_FILE = "weights.safetensors"
 MAX_BUDGET = 16384
 LEAST_RIGHT, MOST_WRONG = 0.7, 0.05  # In a language that needs no warning.
 SUMMARIES, SEARCH, CLONES = TASKS = "summaries", "search", "clones"
+# The settings that only choose among lines. They are fitted after training.
+JUDGING = (
+    "guard_topic",
+    "certainty",
+    "confidence_slope",
+    "confidence_offset",
+    "fit_scale",
+    "min_confidence",
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,8 @@ class ModelSettings:
     context: bool = True  # Whether the path and the neighbours are part of the input.
     input_version: int = field(default=1, metadata={"most": 2})
     beam: int = 4
+    # Whether a word that one neighbour has, and the file lacks, is forbidden.
+    guard_topic: bool = True
     # Lines are ranked by their certainty: the mean or the total log-probability of
     # their tokens. Confidence is sigmoid(slope * certainty + offset).
     certainty: str = field(default="mean", metadata={"choices": ("mean", "total")})

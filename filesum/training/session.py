@@ -10,6 +10,7 @@ from filesum.errors import FilesumError
 from filesum.model import checkpoint
 from filesum.model.devices import choose_dtype
 from filesum.model.settings import (
+    JUDGING,
     SHIPPED,
     SUMMARIES,
     WEIGHTS_FILE,
@@ -98,14 +99,7 @@ def prepare(
     if start:
         manifest = read_manifest(start, settings.task)
         earlier = manifest.trained_on
-        settings = replace(
-            settings,
-            certainty=manifest.model.certainty,
-            fit_scale=manifest.model.fit_scale,
-            confidence_slope=manifest.model.confidence_slope,
-            confidence_offset=manifest.model.confidence_offset,
-            min_confidence=manifest.model.min_confidence,
-        )
+        settings = replace(settings, **{k: getattr(manifest.model, k) for k in JUDGING})
     torch.manual_seed(recipe.training.seed)
     dtype = choose_dtype(device, recipe.training.precision)
     model = checkpoint.build(settings, device, dtype)

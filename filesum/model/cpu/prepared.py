@@ -16,7 +16,7 @@ from filesum.model.adapter import read_adapter
 from filesum.model.cpu import engine, records
 from filesum.model.cpu.engine import Arrays
 from filesum.model.cpu.network import Model
-from filesum.model.settings import ModelSettings, read_manifest, shipped
+from filesum.model.settings import JUDGING, ModelSettings, read_manifest, shipped
 from filesum.project import atomic
 from filesum.project.cache import cache_folder, digest
 from filesum.project.observer import Observer, tracked
@@ -72,9 +72,7 @@ def place(folder: Path) -> Path | None:
             return None
         states = {path: path.stat() for path in found.iterdir() if path.is_file()}
         files = sorted((str(p), s.st_size, s.st_mtime_ns) for p, s in states.items())
-    # What only judges the lines has no part in the weights.
-    judging = "confidence_slope", "confidence_offset", "min_confidence", "fit_scale"
-    shape = {k: v for k, v in vars(manifest.model).items() if k not in judging}
+    shape = {k: v for k, v in vars(manifest.model).items() if k not in JUDGING}
     return home() / f"{digest(_FORMAT, manifest.weights_sha256, shape, files)}.int8"
 
 
