@@ -39,13 +39,15 @@ def test_a_file_gets_the_same_lines_alone_as_in_a_batch(model):
 
 
 @pytest.mark.parametrize(
-    ("nearby", "kept"),
+    ("nearby", "guard", "kept"),
     [
-        (["Parse each feed."], False),
-        (["Parse each feed.", "Parse each order."], True),  # The project's voice.
+        (["Parse each feed."], True, False),
+        (["Parse each feed."], False, True),
+        (["Parse each feed.", "Parse each order."], True, True),  # The project's voice.
     ],
 )
-def test_a_word_that_only_one_neighbour_has_is_not_borrowed(model, nearby, kept):
+def test_the_guard_forbids_a_word_of_only_one_neighbour(model, nearby, guard, kept):
+    model = replace(model, settings=replace(model.settings, guard_topic=guard))
     source = replace(SOURCES[0], neighbours=tuple(zip("ab", nearby, strict=False)))
     assert "each" not in source.code
     (lines,) = texts(generate(model, [source], [73]))

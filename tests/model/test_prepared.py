@@ -116,6 +116,14 @@ def test_damaged_weights_are_prepared_again(adapter, how):
     assert "Preparing the model" in heard.labels
 
 
+def test_calibrating_a_checkpoint_does_not_prepare_it_again(adapter):
+    expected, manifest = score(adapter), read_manifest(adapter)
+    fitted = replace(manifest.model, certainty="total", guard_topic=False, fit_scale=2)
+    (adapter / "settings.json").write_text(replace(manifest, model=fitted).to_json())
+    assert score(adapter, heard := Heard()) == expected
+    assert "Preparing the model" not in heard.labels
+
+
 def test_with_nowhere_to_keep_them_the_model_still_runs(folder, adapter, home):
     expected = score(adapter)
     shutil.rmtree(home)
