@@ -98,11 +98,10 @@ def ungraded(options: argparse.Namespace) -> list[tuple[Pair, list[str]]]:
 
 def store(options: argparse.Namespace, rows: Iterable[str]) -> None:
     """Add the rows of grades.txt to the grades that are kept."""
-    grades, files = read_grades(options.split), ungraded(options)
-    for row in rows:
-        marks, *mended = map(str.strip, row.split("|"))
-        number, letters = marks.split()
-        file, lines = files[int(number) - 1]
+    grades = read_grades(options.split)
+    given = dict(row.split(maxsplit=1) for row in rows)
+    for number, (file, lines) in enumerate(ungraded(options), 1):
+        letters, *mended = map(str.strip, given.get(str(number), "").split("|"))
         for line, letter in zip(lines, letters, strict=True):
             grades[file.project, file.path, line] = GRADES[letter]
         for line in mended:
