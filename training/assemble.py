@@ -13,6 +13,7 @@ outline alone, without the authors' sentence.
    the grader wrote beside the file: a bad line mended, and the safest right line.
 
 The stage `medium` stands alone. It takes targets/ and lines.tsv, with one line a file.
+`long`, for the trials on long inputs, is the long files of stage 1.
 
 Half of the files come with the neighbours that a user's would have: the authors'
 docstrings, or else lines such as filesum wrote earlier in the run. A file of lines.tsv
@@ -44,6 +45,7 @@ HERE = Path(__file__).parent
 AGREE = 40  # ROUGE-L.
 LIBRARY_FILES = 1500
 VOICE_FILES = 400
+LONG_LINES = 150
 
 
 def read_lines(path: Path) -> dict[str, list[str]]:
@@ -93,6 +95,9 @@ def stage_pairs(work: Path, stage: str) -> list[Pair]:
     """Return what the stage trains on."""
     if stage == "2":
         return graded_pairs(work)
+    if stage == "long":
+        pairs = stage_pairs(work, "1")
+        return [pair for pair in pairs if pair.code.count("\n") >= LONG_LINES]
     libraries = [*from_libraries(work)]
     if stage == "medium":
         return [*from_sources(work, "targets"), *libraries[:LIBRARY_FILES]]
