@@ -5,7 +5,8 @@
     python training/grading.py store WORK dev NAME... < grades.txt
     python training/grading.py table WORK dev NAME...
 
-In place of dev, name any sample of samples.py.
+In place of dev, name any sample of samples.py. A line's grade depends on the lines
+beside it, so grade all the systems of a new comparison afresh, with `--round NAME`.
 
 The sheet shows the start of each file and its definitions to the end, not the model's
 outline, and then each line not yet graded, unnamed and in an order that is a hash. A
@@ -74,16 +75,16 @@ def suggestions(work: Path, split: str, name: str) -> dict[tuple, Suggestion]:
     return {file: suggest(found, settings) for file, found in lines.items()}
 
 
-def read_grades(split: str) -> dict[tuple[str, ...], str]:
-    """Return the grade of each (project, path, line)."""
-    path = STORE / f"{split}.tsv"
+def read_grades(name: str) -> dict[tuple[str, ...], str]:
+    """Return the grade of each (project, path, line), in a sample or a round."""
+    path = STORE / f"{name}.tsv"
     rows = path.read_text().splitlines()[1:] if path.exists() else []
     return {tuple(row[:3]): row[3] for row in (row.split("\t") for row in rows)}
 
 
 def ungraded(options: argparse.Namespace) -> list[tuple[Pair, list[str]]]:
     """Return each file with the lines that still need a grade."""
-    work, split, known = options.work, options.split, read_grades(options.split)
+    work, split, known = options.work, options.split, read_grades(options.round)
     systems = [suggestions(work, split, name) for name in options.names]
     found = []
     for file in samples.sample(work, split):
@@ -98,7 +99,7 @@ def ungraded(options: argparse.Namespace) -> list[tuple[Pair, list[str]]]:
 
 def store(options: argparse.Namespace, rows: Iterable[str]) -> None:
     """Add the rows of grades.txt to the grades that are kept."""
-    grades = read_grades(options.split)
+    grades = read_grades(options.round)
     given = dict(row.split(maxsplit=1) for row in rows)
     for number, (file, lines) in enumerate(ungraded(options), 1):
         letters, *mended = map(str.strip, given.get(str(number), "").split("|"))
@@ -109,7 +110,7 @@ def store(options: argparse.Namespace, rows: Iterable[str]) -> None:
     kept = ["\t".join([*key, grade]) + "\n" for key, grade in sorted(grades.items())]
     STORE.mkdir(exist_ok=True)
     title = "# Model-labelled, blind. See grading.py.\n"
-    (STORE / f"{options.split}.tsv").write_text("".join([title, *kept]))
+    (STORE / f"{options.round}.tsv").write_text("".join([title, *kept]))
 
 
 def view(code: str) -> str:
@@ -119,9 +120,9 @@ def view(code: str) -> str:
     return "\n".join([*lines[:70], "[...]", *later[:: len(later) // 90 + 1]])
 
 
-def print_table(work: Path, split: str, name: str) -> None:
+def print_table(work: Path, split: str, name: str, round_: str) -> None:
     """Print the grades of the lines written, at several thresholds."""
-    grades, offered = read_grades(split), suggestions(work, split, name)
+    grades, offered = read_grades(round_), suggestions(work, split, name)
     default = read_manifest(candidates(work, split, name)[0]).model.min_confidence
     languages = sorted({name_of(path) for _, path in offered})
     steps = [0.4, 0.5, 0.6, 0.7, 0.8] if len(languages) == 1 else []
@@ -147,13 +148,15 @@ def main() -> None:
     parser.add_argument("names", nargs="+")
     parser.add_argument("--top", type=int, default=1, help="Lines of the last system.")
     parser.add_argument("--files", type=int, help="Write lines for only so many.")
+    parser.add_argument("--round", help="Keep the grades apart, in grades/ROUND.tsv.")
     options = parser.parse_args()
+    options.round = options.round or options.split
     work, split, names = options.work, options.split, options.names
     if options.step == "lines":
         write_lines(work, split, names[0], Path(names[1]), options.files)
     elif options.step == "table":
         for name in names:
-            print_table(work, split, name)
+            print_table(work, split, name, options.round)
     elif options.step == "sheet":
         for number, (file, lines) in enumerate(ungraded(options), 1):
             if lines:
