@@ -13,7 +13,7 @@ outline alone, without the authors' sentence.
    the grader wrote beside the file: a bad line mended, and the safest right line.
 
 The stage `medium` stands alone. It takes targets/ and lines.tsv, with one line a file.
-`long`, for the trials on long inputs, is the long files of stage 1.
+`long`, for the trials on long inputs, takes the long files of WORK_FOLDER/pairs-1.
 
 Half of the files come with the neighbours that a user's would have: the authors'
 docstrings, or else lines such as filesum wrote earlier in the run. A file of lines.tsv
@@ -96,7 +96,7 @@ def stage_pairs(work: Path, stage: str) -> list[Pair]:
     if stage == "2":
         return graded_pairs(work)
     if stage == "long":
-        pairs = stage_pairs(work, "1")
+        pairs = load_data(str(work / "pairs-1"), ("train",)).splits["train"]
         return [pair for pair in pairs if pair.code.count("\n") >= LONG_LINES]
     libraries = [*from_libraries(work)]
     if stage == "medium":

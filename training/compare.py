@@ -10,6 +10,7 @@ intervals. The lines are kept, so that grading.py can take a STAGE as a NAME.
 import argparse
 import json
 from pathlib import Path
+from statistics import fmean
 
 from filesum.model import engines
 from filesum.model.inputs import encode
@@ -58,7 +59,7 @@ def main() -> None:
     options = parser.parse_args()
     first, *others = options.stages
     base = scores(options.work, first)
-    means = (f"{interval([r[n] for r in base])[0]:.{d}f}" for n, d in DIGITS.items())
+    means = (f"{fmean(r[n] for r in base):.{d}f}" for n, d in DIGITS.items())
     print("", *DIGITS, sep=" | ")
     print(first, *means, sep=" | ")
     for stage in others:
